@@ -1,0 +1,34 @@
+//! From a question to ranked charts, step by step.
+//!
+//! The method is ChartGPT's (Tian and others, 2024): six [`Step`]s, each answered given the ones before, and a beam
+//! search over them. A question is first read against the table's profile (`reading`). For each step, `options`
+//! lists the answers that are valid for this table, an [`Answerer`] scores them, and `search` keeps the best that
+//! honour what was said outright.
+
+mod asker;
+mod cases;
+mod error;
+mod eval;
+mod features;
+mod follow_up;
+mod language;
+mod options;
+mod ranker;
+mod reading;
+mod schema;
+mod search;
+mod step;
+mod suggest;
+mod train;
+mod weights;
+
+pub use asker::{Answers, Asker, Inspiration, Proposal, Request};
+pub use error::Error;
+pub use eval::{Evaluation, Prediction, Scores, Selection, evaluate};
+pub use ranker::Model;
+pub use search::{Answerer, Context};
+pub use step::{Answer, Draft, Step};
+pub use train::{Report, Training, train};
+
+/// The result of asking, training or evaluating.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

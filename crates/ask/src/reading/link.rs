@@ -1,0 +1,313 @@
+//! Links between a question's words and columns.
+
+use std::ops::Range;
+
+use table::TimeUnit;
+
+use super::{Reading, overlap, within};
+use crate::language::word::Match;
+use crate::schema::Class;
+
+/// The most columns that a question is linked to, which matters where 2,000 are named alike.
+const MOST_LINKS: usize = 40;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Link {
+    pub term: usize,
+    pub span: Range<usize>,
+    /// How much of the column's name the words cover, and how well, from 0 to 1.
+    pub quality: f32,
+    /// How many of the question's words it explains, and how well.
+    pub strength: f32,
+    /// The best match among its words.
+    pub how: Match,
+    /// Whether the same words name another column better.
+    pub is_beaten: bool,
+    /// Whether the same words name another column just as well.
+    pub is_tied: bool,
+}
+
+impl Link {
+    /// Whether the words all but certainly name the column.
+    pub(crate) fn is_firm(&self) -> bool {
+        !self.is_beaten && self.how >= Match::Abbreviation && self.quality >= 0.62
+    }
+
+    /// Whether the words probably name the column.
+    pub(crate) fn is_likely(&self) -> bool {
+        !self.is_beaten && self.how > Match::Implied && self.strength >= 0.44 && self.quality >= 0.2
+    }
+
+    pub(crate) fn score(&self) -> f32 {
+        self.strength + self.quality
+    }
+}
+
+/// For one word of a column's name, the tokens that match it.
+type Matches = Vec<(Range<usize>, Match, f32)>;
+
+impl Reading<'_> {
+    fn matches(&self, written: &crate::language::word::Word) -> Matches {
+        let mut matches = Matches::new();
+        for (at, (token, said)) in self.tokens.iter().zip(&self.words).enumerate() {
+            let class = self.class_at(at);
+            // Words about the chart itself name a column only by spelling, or through a listed sense.
+            let least = match class {
+                _ if token.number.is_some() => Match::Same,
+                "most" | "least" | "only" | "share" | "mean" | "max" | "min" | "greater" | "less" => Match::Sense,
+                "" if !token.is_stop() => Match::Meaning,
+                "" if ["who", "kind", "kinds"].contains(&token.text.as_str()) => Match::Sense,
+                "" => Match::Same,
+                _ => Match::Stem,
+            };
+            let found = said.names(written).filter(|(how, _)| *how >= least);
+            matches.extend(found.map(|(how, likeness)| (at..at + 1, how, likeness)));
+            // "horse power" for horsepower, and "miles per gallon" for MPG.
+            if written.text.len() > token.text.len() && written.text.starts_with(&token.text) && token.is_word() {
+                let joined = format!("{}{}", token.text, self.word(at + 1));
+                matches.extend(
+                    (joined.trim_end_matches('s') == written.text.trim_end_matches('s') && at + 1 < self.tokens.len())
+                        .then_some((at..at + 2, Match::Stem, 0.95)),
+                );
+            }
+            let initials = self
+                .tokens
+                .get(at..at + written.text.len())
+                .filter(|run| (3..=4).contains(&run.len()) && !run[0].is_stop() && !run[run.len() - 1].is_stop());
+            if initials.is_some_and(|run| {
+                run.iter()
+                    .zip(written.text.chars())
+                    .all(|(token, letter)| token.text.starts_with(letter) && token.text.len() > 1)
+            }) {
+                matches.push((at..at + written.text.len(), Match::Abbreviation, 0.8));
+            }
+        }
+        matches
+    }
+
+    /// The links of one column: for each run of matching tokens, how much of the name it covers.
+    fn links_of(&self, term: usize, matches: &[Matches]) -> Vec<Link> {
+        let name = &self.schema.names[term];
+        let whole: f32 = name.iter().map(|(_, weight)| weight).sum();
+        let mut links = Vec::new();
+        let mut starts: Vec<usize> =
+            name.iter().flat_map(|(word, _)| &matches[*word]).map(|(span, ..)| span.start).collect();
+        starts.sort_unstable();
+        starts.dedup();
+        for start in starts {
+            let mut link = Link {
+                term,
+                span: start..start,
+                quality: 0.0,
+                strength: 0.0,
+                how: Match::Implied,
+                is_beaten: false,
+                is_tied: false,
+            };
+            let (mut unused, mut at, mut has_content) = (name.clone(), start, false);
+            while at < self.tokens.len() && at <= link.span.end + 2 {
+                let here = unused.iter().enumerate().flat_map(|(index, (word, _))| {
+                    matches[*word].iter().filter(|found| found.0.start == at).map(move |found| (index, found))
+                });
+                // After a gap, only spelling carries a name on.
+                let best = here
+                    .filter(|(_, found)| at == link.span.end || found.1 >= Match::Abbreviation)
+                    .max_by(|a, b| a.1.2.total_cmp(&b.1.2).then(b.0.cmp(&a.0)));
+                if let Some((index, (span, how, likeness))) = best {
+                    let (_, weight) = unused.remove(index);
+                    let is_slight = self.tokens[at].is_stop() && *how == Match::Same;
+                    link.quality += likeness * weight / whole;
+                    link.strength += likeness * if is_slight { 0.1 } else { weight.max(0.6) };
+                    link.how = if is_slight && name.len() > 1 { link.how } else { link.how.max(*how) };
+                    has_content |= !is_slight;
+                    (link.span.end, at) = (span.end, span.end);
+                } else if ["of", "the", "'", "s", "-", "(", ".", "/", "per"].contains(&self.word(at)) && at > start {
+                    at += 1;
+                } else {
+                    break;
+                }
+            }
+            // A column called "A" or "From" is linked only where it cannot be the English word.
+            let is_spelled_out = link.quality > 0.99
+                && (name.len() > 1
+                    || self.tokens[start].is_capitalized && start > 0
+                    || ["by", "vs", "of", "average"].contains(&self.word(start.wrapping_sub(1)))
+                        && !["a", "the"].contains(&self.word(start))
+                    || self.word(start).len() > 4);
+            if has_content || is_spelled_out {
+                link.strength = if has_content { link.strength } else { 1.0 };
+                links.push(link);
+            }
+        }
+        // "mpg" for miles_per_gallon, and "bodymass" for body_mass.
+        let words = || name.iter().map(|(word, _)| self.schema.name_words[*word].text.as_str());
+        let (initials, joined): (String, String) =
+            (words().filter_map(|word| word.chars().next()).collect(), words().collect());
+        for (at, token) in self.tokens.iter().enumerate().filter(|(_, token)| name.len() > 1 && !token.is_stop()) {
+            if name.len() > 2 && token.text == initials || token.text == joined {
+                links.push(Link {
+                    term,
+                    span: at..at + 1,
+                    quality: 0.95,
+                    strength: 1.0,
+                    how: Match::Stem,
+                    is_beaten: false,
+                    is_tied: false,
+                });
+            }
+        }
+        links.sort_by(|a, b| b.score().total_cmp(&a.score()));
+        let mut kept: Vec<Link> = Vec::new();
+        for link in links {
+            if kept.len() < 4 && !kept.iter().any(|other| overlap(&other.span, &link.span)) {
+                kept.push(link);
+            }
+        }
+        kept
+    }
+
+    pub(super) fn link_columns(&mut self) {
+        let matches: Vec<Matches> = self.schema.name_words.iter().map(|word| self.matches(word)).collect();
+        let is_empty = |term: usize| self.schema.profile.columns[term].present == 0;
+        let mut links: Vec<Link> = (0..self.schema.names.len())
+            .filter(|&term| !is_empty(term))
+            .flat_map(|term| self.links_of(term, &matches))
+            .collect();
+        // "area chart" does not name a column Area, nor "number of" a column Number.
+        links.retain(|link| {
+            !self.cues.iter().any(|cue| {
+                cue.span.len() > link.span.len()
+                    && within(&link.span, &cue.span)
+                    && cue.class != "time"
+                    && !cue.class.contains("_of_")
+            })
+        });
+        links.sort_by(|a, b| b.score().total_cmp(&a.score()));
+        let mut crowd = vec![0; self.tokens.len()];
+        links.retain(|link| {
+            crowd[link.span.start] += 1;
+            crowd[link.span.start] <= 6
+        });
+        links.truncate(MOST_LINKS);
+        self.links = links;
+        self.compete();
+        let is_named = |cue: &crate::language::cue::Cue, link: &Link| {
+            let is_whole = link.is_firm() && (link.how >= Match::Stem || link.span.len() > 1)
+                || !link.is_beaten
+                    && link.span.len() > cue.span.len()
+                    && link.how >= Match::Stem
+                    && link.strength > 1.2;
+            within(&cue.span, &link.span) && is_whole
+        };
+        self.cues.retain(|cue| !self.links.iter().any(|link| is_named(cue, link)));
+    }
+
+    /// Marks the links whose words name another column better, or as well.
+    pub(super) fn compete(&mut self) {
+        self.links.sort_by(|a, b| b.score().total_cmp(&a.score()));
+        for index in 0..self.links.len() {
+            let (stronger, rest) = self.links.split_at_mut(index);
+            let link = &mut rest[0];
+            (link.is_beaten, link.is_tied) = (false, false);
+            for other in stronger
+                .iter_mut()
+                .filter(|other| !other.is_beaten && other.term != link.term && overlap(&other.span, &link.span))
+            {
+                let is_tied = other.score() - link.score() < 0.04;
+                link.is_beaten |= !is_tied && (within(&link.span, &other.span) || link.quality < 0.9);
+                link.is_tied |= is_tied;
+                other.is_tied |= is_tied;
+            }
+        }
+    }
+
+    /// Reads the periods that are named, and lets them and words such as "trend" imply the columns of time.
+    pub(super) fn link_time(&mut self) {
+        let times: Vec<usize> =
+            (0..self.schema.terms.len()).filter(|&term| self.terms[term].is_temporal()).take(4).collect();
+        let is_free = |span: &Range<usize>| !self.clauses.iter().any(|clause| overlap(&clause.span, span));
+        let mut implied = Vec::new();
+        for cue in self.cues.iter().filter(|cue| is_free(&cue.span)) {
+            // "Which month" compares the months of the year; "by month" follows the timeline.
+            let is_cyclic = ["which", "what"].contains(&self.word(cue.span.start.wrapping_sub(1)))
+                || self.has("rect")
+                || matches!(self.class_at(cue.span.start.wrapping_sub(1)), "most" | "least");
+            let unit = match cue.class {
+                "year" => Some(TimeUnit::Year),
+                "quarter" => Some(TimeUnit::YearQuarter),
+                "month" if is_cyclic => Some(TimeUnit::Month),
+                "month" => Some(TimeUnit::YearMonth),
+                "week" => Some(TimeUnit::YearWeek),
+                "day" if self.has("rect") => {
+                    Some(if self.has("hour") || self.has("hour_of_day") { TimeUnit::Weekday } else { TimeUnit::Day })
+                }
+                "day" => Some(TimeUnit::Date),
+                "hour" | "hour_of_day" => Some(TimeUnit::Hour),
+                "weekday" => Some(TimeUnit::Weekday),
+                "month_of_year" => Some(TimeUnit::Month),
+                "day_of_month" => Some(TimeUnit::Day),
+                "time" | "hint_change" => None,
+                _ => continue,
+            };
+            // In "rainy days by month" the days are the rows, not a period.
+            let groups = ["by", "per", "each", "every", "which", "what", "over", "across", "and", "of", "into"]
+                .contains(&self.word(self.before(cue.span.start)));
+            let is_counted = matches!(self.class_at(self.before(cue.span.start)), "count" | "distinct");
+            if self.word(cue.span.start) == "days" && (!groups || is_counted) {
+                continue;
+            }
+            self.units.extend(unit.filter(|unit| !self.units.contains(unit)));
+            let suits = |&&term: &&usize| {
+                self.terms[term].class == Class::Time || unit.is_none_or(|unit| unit == TimeUnit::Year)
+            };
+            let quality = if cue.class == "hint_change" {
+                0.35
+            } else if unit.is_some() {
+                0.7
+            } else {
+                0.6
+            };
+            let link = |&term: &usize| Link {
+                term,
+                span: cue.span.clone(),
+                quality,
+                strength: quality,
+                how: Match::Implied,
+                is_beaten: false,
+                is_tied: false,
+            };
+            implied.extend(times.iter().filter(suits).map(link));
+        }
+        // Within a condition such as "over 50 years", a period is a unit and names no column.
+        self.links.retain(|link| {
+            !self.terms[link.term].is_temporal() || !self.clauses.iter().any(|clause| within(&link.span, &clause.span))
+        });
+        self.links.extend(implied);
+        self.compete();
+    }
+
+    /// Whether a link's words only say what a condition tests.
+    pub(crate) fn is_in_condition(&self, link: &Link) -> bool {
+        self.clauses.iter().any(|clause| {
+            within(&link.span, &clause.span)
+                || clause.subject.as_ref().is_some_and(|subject| overlap(subject, &link.span))
+        })
+    }
+
+    /// The link that best shows that a term is to be plotted.
+    pub(crate) fn best_link(&self, term: usize) -> Option<&Link> {
+        let rank = |link: &Link| link.score() - f32::from(link.is_beaten) - 0.9 * f32::from(self.is_in_condition(link));
+        self.links.iter().rev().filter(|link| link.term == term).max_by(|a, b| rank(a).total_cmp(&rank(b)))
+    }
+
+    /// The likely link that follows a place, past words such as "of" and "the".
+    pub(crate) fn link_after(&self, at: usize) -> Option<&Link> {
+        let is_passed = |at: usize| {
+            (self.tokens[at].is_stop() || !self.tokens[at].is_word() || self.is_subject(at))
+                && !["and", "for", "in", ",", "."].contains(&self.word(at))
+        };
+        let starting = |at: usize| self.links.iter().find(|link| link.is_likely() && link.span.start == at);
+        let last = (at..self.tokens.len()).take(4).find(|&at| !is_passed(at)).unwrap_or(at + 2);
+        (at..=last).rev().find_map(starting)
+    }
+}

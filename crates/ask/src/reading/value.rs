@@ -1,0 +1,224 @@
+//! Links between a question's words and cell values.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use table::{Hit, Value};
+
+use super::{Reading, overlap, within};
+use crate::language::word::{Match, Word};
+use crate::language::{senses, token};
+
+/// Words of the question that may be a value of a column.
+#[derive(Debug, Clone)]
+pub(super) struct Mention {
+    pub span: Range<usize>,
+    pub column: usize,
+    pub value: Value,
+    /// The weakest match among its words.
+    pub how: Match,
+    /// Whether the words are all of the value, and not a part of it.
+    pub is_whole: bool,
+}
+
+/// Lists of spellings of one value, each as its words.
+static ALIASES: LazyLock<Vec<Vec<Vec<&str>>>> = LazyLock::new(|| {
+    senses("value").map(|line| line.split(" = ").map(|alias| alias.split(' ').collect()).collect()).collect()
+});
+
+impl Reading<'_> {
+    /// How a token matches a word of a value. Countries are all close in meaning, so closeness alone must be great;
+    /// with a common root, as in "Japanese" and "Japan", less will do.
+    fn value_match(&self, at: usize, written: &Word) -> Option<Match> {
+        let (token, said) = (&self.tokens[at], &self.words[at]);
+        if token.is_stop() || !token.is_word() || self.cue_at(at).is_some() && token.text != "times" {
+            return (said.text == written.text).then_some(Match::Same);
+        }
+        let spelled = said.spelled_like(written).filter(|(_, likeness)| *likeness > 0.5).map(|(how, _)| how);
+        spelled.or_else(|| {
+            let root = said.text.bytes().zip(written.text.bytes()).take_while(|(a, b)| a == b).count();
+            let shares_root =
+                root >= 3 && root + 2 >= written.text.len() && said.text.len() > written.text.len().min(root);
+            let closeness = said.cosine(written);
+            if shares_root && closeness > 0.55 {
+                Some(Match::Sense)
+            } else {
+                (closeness > 0.74 && !token.is_capitalized).then_some(Match::Meaning)
+            }
+        })
+    }
+
+    /// Where a run of words that starts at a token ends, and its weakest match. Punctuation is passed over.
+    fn run(
+        &self,
+        start: usize,
+        length: usize,
+        matches: impl Fn(usize, usize) -> Option<Match>,
+    ) -> Option<(Range<usize>, Match)> {
+        let mut places = (start..self.tokens.len()).filter(|&at| self.tokens[at].is_word());
+        (0..length).try_fold((start..start, Match::Same), |(span, how), index| {
+            let at = places.next().filter(|&at| at <= span.end + 2 && (index > 0 || at == start))?;
+            Some((start..at + 1, how.min(matches(index, at)?)))
+        })
+    }
+
+    /// Adds the mentions of one value. `matches` tells how a token matches one of its words.
+    fn mention(
+        &self,
+        column: usize,
+        value: &Value,
+        words: &[&str],
+        matches: impl Fn(usize, usize) -> Option<Match>,
+        mentions: &mut Vec<Mention>,
+    ) {
+        let mut add =
+            |(span, how), is_whole| mentions.push(Mention { span, column, value: value.clone(), how, is_whole });
+        for start in 0..self.tokens.len() {
+            let longest = |from: usize| {
+                (1..=words.len() - from)
+                    .rev()
+                    .find_map(|length| Some((self.run(start, length, |index, at| matches(from + index, at))?, length)))
+            };
+            if let Some((found, length)) = (0..words.len())
+                .filter(|&from| matches(from, start).is_some())
+                .filter_map(longest)
+                .max_by_key(|(_, length)| *length)
+            {
+                let has_content = found.0.clone().any(|at| {
+                    !self.tokens[at].is_stop()
+                        && self.cue_at(at).is_none()
+                        && self.word(at).len() > 2
+                        && self.tokens[at].number.is_none()
+                        && !self.is_subject(at)
+                });
+                if length == words.len() || has_content && found.1 >= Match::Typo {
+                    add(found, length == words.len());
+                }
+            }
+        }
+        for aliases in ALIASES.iter().filter(|aliases| aliases.iter().any(|alias| alias == words)) {
+            for (alias, start) in aliases
+                .iter()
+                .filter(|alias| *alias != words && alias.concat().len() > 1)
+                .flat_map(|alias| (0..self.tokens.len()).map(move |start| (alias, start)))
+            {
+                let is_pronoun = self.word(start) == "us"
+                    && !self.tokens[start].is_capitalized
+                    && !["the", "in", "non", "only"].contains(&self.word(start.wrapping_sub(1)));
+                if let Some((span, _)) = self.run(start, alias.len(), |index, at| {
+                    (self.word(at) == alias[index] && !is_pronoun).then_some(Match::Same)
+                }) {
+                    add((span, Match::Stem), true);
+                }
+            }
+        }
+    }
+
+    pub(super) fn mentions(&self, hits: &[Hit]) -> Vec<Mention> {
+        let (schema, mut mentions) = (self.schema, Vec::new());
+        let matched = |word: &Word| {
+            (0..self.tokens.len()).filter_map(|at| Some((at, self.value_match(at, word)?))).collect::<Vec<_>>()
+        };
+        let find =
+            |matches: &[(usize, Match)], at: usize| matches.iter().find(|found| found.0 == at).map(|found| found.1);
+        let matches: Vec<Vec<(usize, Match)>> = schema.value_words.iter().map(matched).collect();
+        let alias_words: foldhash::HashSet<&str> = ALIASES.iter().flatten().map(|alias| alias[0]).collect();
+        for cell in &schema.cells {
+            let has_alias =
+                cell.words.first().is_some_and(|&word| alias_words.contains(schema.value_words[word].text.as_str()));
+            if has_alias || cell.words.iter().any(|&word| !matches[word].is_empty()) {
+                let words: Vec<&str> = cell.words.iter().map(|&word| schema.value_words[word].text.as_str()).collect();
+                self.mention(
+                    cell.column,
+                    &cell.value,
+                    &words,
+                    |index, at| find(&matches[cell.words[index]], at),
+                    &mut mentions,
+                );
+            }
+        }
+        for hit in hits {
+            let (Ok(column), value) = (schema.profile.position(&hit.column), Value::from(hit.value.as_str())) else {
+                continue;
+            };
+            let words = token::words(&hit.value);
+            if words.len() <= 16 && !mentions.iter().any(|mention| mention.column == column && mention.value == value) {
+                let same = |index: usize, at: usize| (self.word(at) == words[index]).then_some(Match::Same);
+                self.mention(
+                    column,
+                    &value,
+                    &words.iter().map(String::as_str).collect::<Vec<_>>(),
+                    same,
+                    &mut mentions,
+                );
+            }
+        }
+        mentions.retain(|mention| self.is_plausible(mention));
+        let rank = |mention: &Mention| {
+            (mention.is_whole && mention.how >= Match::Sense, mention.span.len(), mention.is_whole, mention.how)
+        };
+        mentions.sort_by_key(|mention| std::cmp::Reverse(rank(mention)));
+        let mut kept: Vec<Mention> = Vec::new();
+        for mention in mentions {
+            if !kept.iter().any(|other| {
+                overlap(&other.span, &mention.span) && (other.span != mention.span || rank(other) > rank(&mention))
+            }) {
+                kept.push(mention);
+            }
+        }
+        // "C" is not "C++", where both are values and one is written out in full.
+        let is_verbatim = |mention: &Mention| {
+            let (rest, text) = (&self.text[self.tokens[mention.span.start].bytes.start..], mention.value.to_string());
+            rest.get(..text.len())
+                .filter(|start| start.eq_ignore_ascii_case(&text))
+                .map(|start| (text.len(), start == text))
+        };
+        let all = kept.clone();
+        kept.retain(|mention| {
+            !all.iter().any(|other| {
+                other.span == mention.span
+                    && other.column == mention.column
+                    && is_verbatim(other) > is_verbatim(mention)
+            })
+        });
+        kept
+    }
+
+    /// Whether words could be meant as this value. A small word, such as "in" for Indiana, must be marked as one.
+    fn is_plausible(&self, mention: &Mention) -> bool {
+        let (span, first) = (&mention.span, &self.tokens[mention.span.start]);
+        let is_common = span.clone().all(|at| {
+            self.tokens[at].is_stop()
+                || self.cue_at(at).is_some()
+                || !self.tokens[at].is_word()
+                || self.tokens[at].number.is_some()
+                || self.word(at).len() == 1 && self.word(at).is_ascii()
+        });
+        let is_quoted =
+            ["\"", "'"].contains(&self.word(span.start.wrapping_sub(1))) && ["\"", "'"].contains(&self.word(span.end));
+        let follows_name = self.links.iter().any(|link| {
+            link.term == mention.column
+                && link.is_firm()
+                && link.span.end <= span.start
+                && (link.span.end..span.start).all(|at| ["is", "=", "was", "not", "!", ":"].contains(&self.word(at)))
+                && (link.span.end < span.start
+                    || !first.is_stop() && self.cue_at(span.start).is_none()
+                    || first.is_capitalized)
+        });
+        let is_proper = first.is_capitalized
+            && span.start > 0
+            && self.cue_at(span.start).is_none()
+            && first.text != "i"
+            && self.word(span.start - 1) != "."
+            && (span.len() > 1 || mention.value.text() == Some(self.quote(span)) || mention.how == Match::Stem);
+        let is_name = self.links.iter().any(|link| {
+            link.is_firm()
+                && within(span, &link.span)
+                && (link.span.len() > span.len() || link.how >= mention.how || !mention.is_whole)
+        });
+        let is_part_of_name = !mention.is_whole
+            && self.links.iter().any(|link| link.is_likely() && link.how >= Match::Stem && overlap(span, &link.span));
+        (!is_common || is_quoted || follows_name || is_proper || span.len() > 2)
+            && (!is_name && !is_part_of_name || is_quoted)
+    }
+}

@@ -1,0 +1,72 @@
+//! Points, and the cells that stand for them when they are too many.
+
+use indexmap::IndexMap;
+use scene::{Color, Geometry, Role, Shape};
+
+use super::{Panel, Row};
+use crate::Plot;
+use crate::draw::palette::REST;
+
+pub(in crate::draw) fn greatest_size(plot: &Plot) -> Option<f64> {
+    plot.rows()
+        .iter()
+        .filter_map(|datum| datum.size.number())
+        .reduce(f64::max)
+        .filter(|&size| size > 0.0 && !plot.dense)
+}
+
+/// The area of a point, not its radius, is in proportion to its size.
+pub(in crate::draw) fn radius(size: f64, greatest: f64) -> f64 {
+    (16.0 * (size.max(0.0) / greatest).sqrt()).max(1.5)
+}
+
+pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
+    if panel.plot.dense {
+        return cells(panel, shapes);
+    }
+    let greatest = greatest_size(panel.plot);
+    let crowding = panel.rows.len() as f64 * 200_000.0 / (panel.area.width() * panel.area.height());
+    let (plain, opacity) = [(60.0, 4.5, 0.9), (600.0, 3.4, 0.7), (3000.0, 2.5, 0.5)]
+        .into_iter()
+        .find(|tier| crowding <= tier.0)
+        .map_or((1.8, 0.35), |tier| (tier.1, tier.2));
+    let size =
+        |row: &Row| greatest.zip(row.datum.size.number()).map_or(plain, |(greatest, size)| radius(size, greatest));
+    // Grey points lie behind coloured ones, and large ones behind small.
+    let mut rows = panel.rows.clone();
+    rows.sort_by(|a, b| {
+        (panel.colors.get(a.datum) != REST).cmp(&(panel.colors.get(b.datum) != REST)).then(size(b).total_cmp(&size(a)))
+    });
+    for row in rows {
+        let dot = Shape::filled(
+            Role::Mark,
+            Geometry::Circle(panel.locate(row.datum), size(&row)),
+            panel.colors.get(row.datum),
+        );
+        shapes.push(
+            if greatest.is_some() { dot.outlined(Color::WHITE, 0.5).faded(0.7) } else { dot.faded(opacity) }
+                .of(row.index),
+        );
+    }
+}
+
+/// Each cell has the colour of its most numerous series. Even a cell of one row is visible, so outliers are kept.
+fn cells(panel: &Panel, shapes: &mut Vec<Shape>) {
+    let mut cells = IndexMap::<_, (Row, usize)>::new();
+    for row in &panel.rows {
+        let (leader, count) = cells.entry((&row.datum.x, &row.datum.y)).or_insert((*row, 0));
+        *count += row.datum.count;
+        *leader = if row.datum.count > leader.datum.count { *row } else { *leader };
+    }
+    let most = cells.values().map(|(_, count)| *count).max().unwrap_or(1).max(2) as f64;
+    for (row, count) in cells.into_values() {
+        let depth = 0.18 + 0.82 * ((count as f64).ln() / most.ln()).powi(2);
+        let mut cell = panel.cell(row.datum);
+        // Cells overlap a little, or the page would show through their seams.
+        (cell.right, cell.bottom) = (cell.right + 0.4, cell.bottom + 0.4);
+        shapes.push(
+            Shape::filled(Role::Mark, Geometry::Rect(cell), Color::WHITE.towards(panel.colors.get(row.datum), depth))
+                .of(row.index),
+        );
+    }
+}

@@ -1,0 +1,113 @@
+//! Which colour each datum gets.
+
+use foldhash::HashMap;
+use scene::Color;
+use table::Value;
+
+use crate::{Channel, Datum, Mark, Plot};
+
+/// Okabe and Ito's colours without their yellow, which is faint on white, then four dark ones after Paul Tol. Both
+/// sets were made to be told apart under the common colour blindnesses.
+pub(crate) const PALETTE: [Color; 10] = [
+    Color::hex(0x0072b2),
+    Color::hex(0xe69f00),
+    Color::hex(0x009e73),
+    Color::hex(0xd55e00),
+    Color::hex(0x56b4e9),
+    Color::hex(0xcc79a7),
+    Color::hex(0x332288),
+    Color::hex(0x999933),
+    Color::hex(0x882255),
+    Color::hex(0x333333),
+];
+/// Series that get no colour of their own.
+pub(super) const REST: Color = Color::hex(0xc4c9cf);
+/// Of more series than the palette holds, this many are picked out.
+const PICKED_OUT: usize = 6;
+
+/// Viridis up to its green, for ordered values on marks that must stand out from the page.
+const ORDERED: [Color; 5] =
+    [Color::hex(0x440154), Color::hex(0x414487), Color::hex(0x2a788e), Color::hex(0x22a884), Color::hex(0x90d743)];
+const SEQUENTIAL: [Color; 4] = [Color::hex(0xe8f1f8), Color::hex(0x8fbfde), Color::hex(0x1f78b4), Color::hex(0x08306b)];
+const DIVERGING: [Color; 5] =
+    [Color::hex(0x9a3d00), Color::hex(0xf0a860), Color::hex(0xf3f3f3), Color::hex(0x7fb5d9), Color::hex(0x08457e)];
+
+/// The colour a share of the way along evenly spaced stops.
+pub(super) fn ramp(stops: &[Color], share: f64) -> Color {
+    let along = if share.is_nan() { 0.5 } else { share.clamp(0.0, 1.0) } * (stops.len() - 1) as f64;
+    let before = along as usize;
+    stops[before].towards(stops[(before + 1).min(stops.len() - 1)], along.fract())
+}
+
+pub(crate) enum Colors {
+    Single(Color),
+    /// Series in the order of the legend. The first `named` have colours of their own.
+    Series {
+        places: HashMap<Value, usize>,
+        colors: Vec<Color>,
+        named: usize,
+        by_x: bool,
+    },
+    Ramp {
+        stops: Vec<Color>,
+        ends: [f64; 2],
+    },
+}
+
+impl Plot {
+    /// The channel that colours the marks.
+    pub(crate) fn color_channel(&self) -> Option<&Channel> {
+        if self.mark() == Mark::Arc { Some(&self.channels.x) } else { self.channels.color.as_ref() }
+    }
+}
+
+impl Colors {
+    pub(crate) fn of(plot: &Plot) -> Self {
+        let own = &plot.chart.style.colors;
+        let Some(channel) = plot.color_channel() else {
+            return Self::Single(own.first().copied().unwrap_or(PALETTE[0]));
+        };
+        let Some(domain) = &channel.domain else {
+            let numbers = || plot.rows().iter().filter_map(|datum| datum.color.number());
+            let (least, greatest) = (numbers().fold(f64::MAX, f64::min), numbers().fold(f64::MIN, f64::max));
+            let reach = greatest.max(-least);
+            let (stops, ends) = match (&own[..], plot.mark()) {
+                ([color], _) => (vec![color.towards(Color::WHITE, 0.88), *color], [least, greatest]),
+                ([_, _, ..], _) => (own.clone(), [least, greatest]),
+                (_, Mark::Rect) if least < 0.0 && greatest > 0.0 => (DIVERGING.to_vec(), [-reach, reach]),
+                (_, Mark::Rect) => (SEQUENTIAL.to_vec(), [least, greatest]),
+                _ => (ORDERED.to_vec(), [least, greatest]),
+            };
+            return Self::Ramp { stops, ends };
+        };
+        let count = domain.len() - usize::from(plot.merged).min(domain.len());
+        let is_ramp =
+            own.is_empty() && channel.is_ordered() && !channel.names_measures && count > 3 && plot.mark() != Mark::Arc;
+        let palette: Vec<Color> =
+            own.iter().copied().chain(PALETTE.into_iter().filter(|color| !own.contains(color))).collect();
+        let named = if is_ramp || count <= PALETTE.len().max(own.len()) { count } else { PICKED_OUT.max(own.len()) };
+        let color = |index: usize| match index < named {
+            true if is_ramp => ramp(&ORDERED, index as f64 / (count - 1) as f64),
+            true => palette[index],
+            false => REST,
+        };
+        let places = domain.iter().cloned().zip(0..).collect();
+        Self::Series { places, colors: (0..domain.len()).map(color).collect(), named, by_x: plot.mark() == Mark::Arc }
+    }
+
+    /// The place of a datum's series in the legend; after all of them if it has none.
+    pub(super) fn place(&self, datum: &Datum) -> usize {
+        let Self::Series { places, by_x, .. } = self else { return 0 };
+        places.get(if *by_x { &datum.x } else { &datum.color }).copied().unwrap_or(places.len())
+    }
+
+    pub(super) fn get(&self, datum: &Datum) -> Color {
+        match self {
+            Self::Single(color) => *color,
+            Self::Series { colors, .. } => colors.get(self.place(datum)).copied().unwrap_or(REST),
+            Self::Ramp { stops, ends: [least, greatest] } => {
+                ramp(stops, (datum.color.number().unwrap_or(*least) - least) / (greatest - least))
+            }
+        }
+    }
+}

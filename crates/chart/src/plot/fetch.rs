@@ -1,0 +1,417 @@
+//! Turns one layer into queries, and their answers into rows.
+
+use std::borrow::Cow;
+
+use table::{Aggregate, Bins, Condition, Formula, Key, Measure, Op, Profile, Query, Storage, Table, TimeUnit, Value};
+
+use super::{Channel, Channels, Datum, Plot};
+use crate::error::invalid;
+use crate::format::{self, counted};
+use crate::naming::{cyclic_name, series};
+use crate::{Axis, Bin, Chart, Field, Layer, Mark, Result};
+
+/// More rows than this are not drawn one by one.
+const MOST_MARKS: usize = 10_000;
+const MOST_BINS: usize = 1000;
+/// More groups than this would not fit in memory as rows.
+const MOST_GROUPS: usize = 3_000_000;
+
+const X: usize = 0;
+const Y: usize = 1;
+
+/// One of a layer's five channels, in the order x, y, colour, size, facet.
+struct Slot {
+    field: Field,
+    formula: Option<Formula>,
+    channel: Channel,
+    bins: Option<Bins>,
+}
+
+impl Slot {
+    fn is_continuous(&self) -> bool {
+        self.field.aggregate.is_none()
+            && self.field.time_unit.is_none()
+            && self.formula.is_some()
+            && self.channel.storage != Storage::Text
+    }
+
+    fn time_unit(&self, profile: &Profile) -> Option<(String, TimeUnit)> {
+        let column =
+            profile.column(self.field.column.as_ref()?).ok().filter(|column| column.storage == Storage::Time)?;
+        Some((column.name.clone(), self.field.time_unit?))
+    }
+
+    fn key(&self, profile: &Profile) -> Option<Key> {
+        let formula = self.formula.clone().filter(|_| self.field.aggregate.is_none())?;
+        Some(match (self.bins, self.time_unit(profile)) {
+            (Some(bins), _) => Key::Bin(formula, bins),
+            (_, Some((column, unit))) => Key::Time(column, unit),
+            _ => Key::Value(formula),
+        })
+    }
+
+    fn measure(&self) -> Option<Measure> {
+        let aggregate = self.field.aggregate?;
+        Some(self.formula.clone().map_or(Measure::Rows, |formula| Measure::Of(aggregate, formula)))
+    }
+
+    /// Turns the numbers of bins into their lower edges or, for the cells of a dense plot, their middles.
+    fn place_bins(&mut self, values: &mut [Value], is_dense: bool) {
+        let Some(bins) = self.bins else { return };
+        self.channel.step = Some(bins.step);
+        for value in values.iter_mut().filter(|value| !value.is_null()) {
+            let steps = bins.start / bins.step + value.number().unwrap_or(0.0) + if is_dense { 0.5 } else { 0.0 };
+            let at = if steps.abs() < 1e-9 { 0.0 } else { steps * bins.step };
+            *value = match self.channel.storage {
+                Storage::Time => Value::Time(at as i64),
+                _ => format::clean(if bins.log { 10f64.powf(at) } else { at }).into(),
+            };
+        }
+    }
+
+    /// Turns the numbers of months, weekdays and quarters into their names.
+    fn name_cycle(&mut self, values: &mut [Value]) {
+        let name = |value: &Value| Some(Value::from(cyclic_name(self.field.time_unit?, value)?.as_str()));
+        if self.channel.kind == table::Kind::Ordinal && name(&1.0.into()).is_some() {
+            self.channel.storage = Storage::Text;
+            self.channel.order = (1..=12).filter_map(|number| name(&f64::from(number).into())).collect();
+            values.iter_mut().for_each(|value| *value = name(value).unwrap_or_default());
+        }
+    }
+}
+
+struct Fetch<'a> {
+    table: Cow<'a, Table>,
+    profile: &'a Profile,
+    base: Query,
+    slots: [Option<Slot>; 5],
+    notes: Vec<String>,
+}
+
+fn round_bins(bin: Bin, [least, greatest]: [f64; 2], rows: usize, is_whole: bool, most: f64) -> Result<Bins> {
+    let span = if greatest > least { greatest - least } else { least.abs().max(1.0) };
+    let cover = |step: f64| {
+        let start = (least / step + 1e-9).floor() * step;
+        // Whole numbers at the top edge get a bin of their own, or the last bin would hold one number too many.
+        let count = if is_whole && step <= 2.0 {
+            ((greatest - start) / step).floor() + 1.0
+        } else {
+            ((greatest - start) / step - 1e-9).ceil()
+        };
+        Bins { start, step, count: (count as usize).max(1), log: false }
+    };
+    let bins = match bin {
+        Bin::Step(step) if step > 0.0 => cover(step),
+        Bin::Count(count) if count > 0 => {
+            let round = cover(format::round_step(span, count as f64));
+            if round.count == count {
+                round
+            } else {
+                Bins { start: least, step: span / count as f64, count, log: false }
+            }
+        }
+        // Rice's rule, within what can be read.
+        Bin::Auto => {
+            cover(format::round_step(span, (2.0 * (rows as f64).cbrt()).clamp(5.0, most)).max(f64::from(is_whole)))
+        }
+        _ => return invalid("bins must have a width"),
+    };
+    if bins.count > MOST_BINS || !bins.step.is_finite() {
+        return invalid(format!("that would be more than {MOST_BINS} bins; make them wider"));
+    }
+    Ok(bins)
+}
+
+impl Fetch<'_> {
+    fn slot(&self, index: usize) -> &Slot {
+        self.slots[index].as_ref().expect("x and y are always set")
+    }
+
+    /// The number of rows that pass the filter, and the extent of some slots among them.
+    fn extents(&self, slots: &[usize], log: &[usize]) -> Result<(usize, Vec<Option<[f64; 2]>>)> {
+        let formulas = slots.iter().filter_map(|&index| self.slot(index).formula.clone());
+        let ends =
+            formulas.flat_map(|formula| [Aggregate::Min, Aggregate::Max].map(|end| Measure::Of(end, formula.clone())));
+        let mut query = Query { measures: std::iter::once(Measure::Rows).chain(ends).collect(), ..self.base.clone() };
+        for &index in log {
+            if let Some(Formula::Column(name)) = &self.slot(index).formula {
+                query.filter = query.filter.and(&Condition::new(name, Op::Greater, 0.0).into());
+            }
+        }
+        let answer: Vec<Option<f64>> =
+            self.table.run(&query)?.columns.iter().map(|column| column.first()?.number()).collect();
+        Ok((answer[0].unwrap_or(0.0) as usize, answer[1..].chunks(2).map(|ends| Some([ends[0]?, ends[1]?])).collect()))
+    }
+
+    fn choose_bins(&mut self, mark: Mark) -> Result<()> {
+        let binned: Vec<usize> =
+            (0..5).filter(|&i| self.slots[i].as_ref().is_some_and(|slot| slot.field.bin.is_some())).collect();
+        if let Some(&index) =
+            binned.iter().find(|&&i| !self.slot(i).is_continuous() || self.slot(i).channel.storage == Storage::Time)
+        {
+            return invalid(format!(
+                "only plain numbers go in bins, and \"{}\" is not",
+                self.slot(index).field.column.as_deref().unwrap_or("count")
+            ));
+        } else if binned.is_empty() {
+            return Ok(());
+        }
+        let (rows, extents) = self.extents(&binned, &[])?;
+        for (index, extent) in binned.into_iter().zip(extents) {
+            let Some(slot) = &mut self.slots[index] else { continue };
+            let is_whole = slot
+                .field
+                .column
+                .as_ref()
+                .and_then(|name| self.profile.column(name).ok())
+                .is_some_and(|column| column.whole);
+            let most = if index > Y {
+                5.0
+            } else if mark == Mark::Bar {
+                30.0
+            } else {
+                12.0
+            };
+            slot.bins = Some(round_bins(
+                slot.field.bin.unwrap_or(Bin::Auto),
+                extent.unwrap_or([0.0, 1.0]),
+                rows,
+                is_whole,
+                most,
+            )?);
+        }
+        Ok(())
+    }
+
+    /// Where a layer would have a mark for each of very many rows, groups the rows into cells about as small as can
+    /// be seen. Returns whether it did.
+    fn thicken(&mut self, chart: &Chart, mark: Mark) -> Result<bool> {
+        let axes: &[usize] = if mark == Mark::Point { &[X, Y] } else { &[X] };
+        let axes: Vec<usize> =
+            axes.iter().copied().filter(|&i| self.slot(i).is_continuous() && self.slot(i).bins.is_none()).collect();
+        let is_log = |&i: &usize| self.slot(i).channel.is_amount() && chart.style.log.contains(&[Axis::X, Axis::Y][i]);
+        let log: Vec<usize> = axes.iter().copied().filter(is_log).collect();
+        let (rows, extents) = self.extents(&axes, &log)?;
+        if rows <= MOST_MARKS {
+            return Ok(false);
+        } else if axes.is_empty() || !matches!(mark, Mark::Point | Mark::Line | Mark::Area) {
+            return invalid(format!("{} are too many for a mark each; ask for an aggregate", counted(rows, "row")));
+        }
+        for (index, extent) in axes.into_iter().zip(extents) {
+            let log = log.contains(&index);
+            let [start, end] =
+                extent.unwrap_or([1.0, 1.0]).map(|end| if log { end.max(f64::MIN_POSITIVE).log10() } else { end });
+            let Some(slot) = &mut self.slots[index] else { continue };
+            let cells = if mark == Mark::Point { [130.0, 70.0][index] } else { 600.0 };
+            let mut step = if end > start { (end - start) / cells } else { 1.0 };
+            // Cells of whole numbers must each span as many of them, or the plot is striped.
+            let is_whole = slot
+                .field
+                .column
+                .as_ref()
+                .and_then(|name| self.profile.column(name).ok())
+                .is_some_and(|column| column.whole);
+            let is_whole = is_whole && !log && slot.channel.storage == Storage::Number;
+            step = if is_whole { step.ceil() } else { step };
+            let start = start - if is_whole { 0.5 } else { 0.0 };
+            slot.bins = Some(Bins { start, step, count: ((end - start) / step).ceil().max(1.0) as usize, log });
+        }
+        for index in if mark == Mark::Point { [2, 3] } else { [Y, 3] } {
+            if let Some(slot) = self.slots[index].as_mut().filter(|slot| slot.channel.is_amount()) {
+                slot.field.aggregate = Some(Aggregate::Mean);
+            }
+        }
+        self.notes.push(match mark {
+            Mark::Point => {
+                format!("{} are drawn as cells; the darker a cell, the more rows it holds.", counted(rows, "row"))
+            }
+            _ => format!(
+                "{} are drawn as their average in each short stretch; the band spans all their values.",
+                counted(rows, "row")
+            ),
+        });
+        Ok(true)
+    }
+
+    /// The first and last periods of x, where the data cover only a part of them.
+    fn partial_periods(&mut self, ends: &[Vec<Value>]) -> Vec<Value> {
+        let Some((name, unit)) = self.slot(X).time_unit(self.profile) else { return Vec::new() };
+        let (Ok(column), [firsts, lasts]) = (self.profile.column(&name), ends) else { return Vec::new() };
+        let (Some(&Value::Time(first)), Some(&Value::Time(last))) =
+            (firsts.iter().min(), lasts.iter().filter(|time| !time.is_null()).max())
+        else {
+            return Vec::new();
+        };
+        let grain = column.grain.unwrap_or(if unit < TimeUnit::Date { TimeUnit::Date } else { TimeUnit::DateHour });
+        // Sparse data seldom reach the very edge of a period, so a few usual gaps are allowed for.
+        let gap =
+            column.spread.map_or(0.0, |[least, _, greatest]| (greatest - least) / (column.distinct.max(2) - 1) as f64);
+        let slack = (3.0 * (gap - grain.length())).max(0.0) as i64;
+        let mut partial = Vec::new();
+        if unit < grain && grain.floor(first) - unit.floor(first) > slack {
+            self.notes.push(format!("The first {} is incomplete: the data start {}.", unit.noun(), on(first, grain)));
+            partial.push(Value::Time(unit.floor(first)));
+        }
+        if unit < grain && unit.offset(unit.floor(last), 1) - grain.offset(grain.floor(last), 1) > slack {
+            self.notes.push(format!("The last {} is incomplete: the data end {}.", unit.noun(), on(last, grain)));
+            partial.push(Value::Time(unit.floor(last)));
+        }
+        partial
+    }
+}
+
+fn on(time: i64, grain: TimeUnit) -> String {
+    format!("{} {}", if grain >= TimeUnit::Date { "on" } else { "in" }, format::date(grain.floor(time), Some(grain)))
+}
+
+/// The plot of one layer, with its rows as the table gave them.
+pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot> {
+    let unpivoted = chart.unpivot().map(|unpivot| table.profile().unpivoted(unpivot)).transpose()?;
+    let profile = unpivoted.as_ref().unwrap_or(table.profile());
+    let encoding = &layer.encoding;
+    let mut slots = [const { None }; 5];
+    let fields =
+        [Some(&encoding.x), Some(&encoding.y), encoding.color.as_ref(), encoding.size.as_ref(), chart.facet.as_ref()];
+    for (slot, field) in slots.iter_mut().zip(fields) {
+        let Some(field) = field else { continue };
+        *slot = Some(Slot {
+            field: field.clone(),
+            formula: chart.formula(field),
+            channel: Channel::of(chart, field, profile)?,
+            bins: None,
+        });
+    }
+    let base = Query { unpivot: chart.unpivot().cloned(), filter: chart.filter(), ..Query::default() };
+    let mut fetch = Fetch { table: Cow::Borrowed(table), profile, base, slots, notes: Vec::new() };
+    let y = fetch.slot(Y);
+    if !matches!(layer.mark, Mark::Point | Mark::Rect) && y.channel.storage == Storage::Text
+        || y.formula.is_none() && y.field.aggregate.is_none()
+    {
+        return invalid(format!(
+            "a {} needs numbers on y, and \"{}\" holds none",
+            layer.mark.noun(),
+            y.field.column.as_deref().unwrap_or_default()
+        ));
+    }
+    if let Some(y) = fetch.slots[Y].as_mut().filter(|_| layer.mark == Mark::Boxplot) {
+        y.field.aggregate = Some(Aggregate::Median);
+    }
+
+    let is_raw = fetch.slots.iter().flatten().all(|slot| slot.field.aggregate.is_none());
+    let may_be_dense = is_raw && profile.rows > MOST_MARKS;
+    if may_be_dense || fetch.slots.iter().flatten().any(|slot| slot.field.bin.is_some()) {
+        fetch.table = Cow::Owned(table.holding(chart.columns().iter().map(String::as_str))?);
+    }
+    fetch.choose_bins(layer.mark)?;
+    let dense = may_be_dense && fetch.thicken(chart, layer.mark)?;
+
+    let mut query = fetch.base.clone();
+    query.keys = fetch.slots.iter().flatten().filter_map(|slot| slot.key(profile)).collect();
+    query.measures = fetch.slots.iter().flatten().filter_map(Slot::measure).collect();
+    let wanted = query.keys.len() + query.measures.len();
+    let measured =
+        fetch.slots.iter().flatten().find(|slot| slot.field.aggregate.is_some()).and_then(|slot| slot.formula.clone());
+    let has_range = layer.mark == Mark::Boxplot || dense && layer.mark != Mark::Point;
+    let timeline = fetch.slot(X).time_unit(profile).filter(|(_, unit)| !unit.is_cyclic() && !is_raw);
+    let ends = |formula: &Formula| [Aggregate::Min, Aggregate::Max].map(|end| Measure::Of(end, formula.clone()));
+    if !is_raw || dense {
+        query.measures.push(Measure::Rows);
+        query.measures.extend(measured.iter().map(|formula| Measure::Of(Aggregate::Count, formula.clone())));
+    }
+    if let Some(formula) = fetch.slot(Y).formula.as_ref().filter(|_| has_range) {
+        query.measures.extend(ends(formula));
+        query
+            .measures
+            .extend([0.25, 0.75].map(|share| Measure::Quantile(share, formula.clone())).into_iter().filter(|_| !dense));
+    }
+    query.measures.extend(timeline.iter().flat_map(|(column, _)| ends(&column.as_str().into())));
+    let mut answer = fetch.table.run(&query)?;
+    let length = answer.columns.first().map_or(0, Vec::len);
+    if length > MOST_GROUPS {
+        return invalid(format!("it has {}; filter the rows or choose a coarser column", counted(length, "group")));
+    }
+
+    let period_ends = answer.columns.split_off(answer.columns.len() - 2 * usize::from(timeline.is_some()));
+    let partial = fetch.partial_periods(&period_ends);
+    let extras = answer.columns.split_off(wanted);
+    let mut measures = answer.columns.split_off(query.keys.len()).into_iter();
+    let mut keys = answer.columns.into_iter();
+    let values = fetch.slots.each_mut().map(|slot| {
+        let slot = slot.as_mut()?;
+        let mut values = if slot.field.aggregate.is_some() {
+            measures.next()
+        } else {
+            slot.formula.as_ref().and_then(|_| keys.next())
+        }?;
+        slot.place_bins(&mut values, dense);
+        slot.name_cycle(&mut values);
+        Some(values)
+    });
+
+    let extra = |column: usize, row: usize| extras.get(column).and_then(|values| values[row].number());
+    let (mut rows, mut left_out, mut lacking) = (Vec::with_capacity(length), 0, [false; 5]);
+    let first_end = 1 + usize::from(measured.is_some());
+    for row in 0..length {
+        let all = extra(0, row).map_or(1, |count| count as usize);
+        let count = extra(1, row).filter(|_| measured.is_some()).map_or(all, |count| count as usize);
+        let missing = values.each_ref().map(|values| values.as_ref().is_some_and(|values| values[row].is_null()));
+        for (index, lacks) in lacking.iter_mut().enumerate() {
+            *lacks |= all > 0
+                && (missing[index]
+                    || count < all && fetch.slots[index].as_ref().is_some_and(|slot| slot.formula == measured));
+        }
+        if missing.contains(&true) {
+            left_out += all;
+            continue;
+        }
+        left_out += all - count;
+        let [x, y, color, size, facet] =
+            values.each_ref().map(|values| values.as_ref().map_or(Value::Null, |values| values[row].clone()));
+        let pair = |first: usize| Some([extra(first, row)?, extra(first + 1, row)?]);
+        rows.push(Datum {
+            x,
+            y,
+            color,
+            size,
+            facet,
+            count,
+            share: None,
+            range: pair(first_end),
+            quartiles: pair(first_end + 2),
+        });
+    }
+    if left_out > 0 {
+        let slots = fetch.slots.iter().zip(lacking).filter_map(|(slot, lacks)| slot.as_ref().filter(|_| lacks));
+        let names: indexmap::IndexSet<String> = slots.map(|slot| chart.subject(&slot.field)).collect();
+        let (noun, names) =
+            (if chart.unpivot().is_some() { "value" } else { "row" }, series(&Vec::from_iter(names), "or"));
+        fetch.notes.push(format!("Not shown: {} with no {names}.", counted(left_out, noun)));
+    }
+    if layer.mark == Mark::Boxplot {
+        fetch.notes.push(
+            "Boxes span the middle half of the values, with a line at the median; whiskers reach the extremes.".into(),
+        );
+    }
+
+    let is_trivial = !rows.is_empty() && rows.iter().all(|datum| datum.count == 1);
+    let named = |(slot, field): (Option<Slot>, Option<&Field>)| {
+        let mut channel = slot?.channel;
+        channel.name(&chart.phrase(field?, is_trivial));
+        Some(channel)
+    };
+    let mut named = fetch.slots.into_iter().zip(fields).map(named);
+    let [Some(x), Some(y), color, size, facet] = std::array::from_fn(|_| named.next().flatten()) else {
+        unreachable!("x and y are always set")
+    };
+    Ok(Plot {
+        chart: Chart { layers: vec![layer.clone()], ..chart.clone() },
+        headline: chart.headline(is_trivial),
+        channels: Channels { x, y, color, size, facet },
+        layers: vec![rows],
+        dense,
+        merged: false,
+        partial,
+        notes: fetch.notes,
+        warnings: answer.warnings,
+    })
+}

@@ -1,0 +1,230 @@
+//! A chart run against a table.
+
+mod arrange;
+mod beside;
+mod channel;
+mod fetch;
+mod tidy;
+
+use serde::{Deserialize, Serialize};
+use table::{Storage, Table, Value};
+
+pub use channel::{Channel, Channels};
+
+use crate::error::invalid;
+use crate::{Axis, BarLayout, Chart, Mark, Result, Style};
+
+/// What one mark stands for.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Datum {
+    /// Its x; of a bin, the lower edge.
+    pub x: Value,
+    /// Its y; of a box, the median.
+    pub y: Value,
+    /// Its colour's value.
+    pub color: Value,
+    /// Its facet's value.
+    pub facet: Value,
+    /// Its size's value.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub size: Value,
+    /// The number of the table's rows behind it.
+    pub count: usize,
+    /// Its y as a share of the whole, from 0 to 1, where that is what is drawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share: Option<f64>,
+    /// The least and greatest y of its rows: a box's whiskers, or the band around a dense line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 2]>,
+    /// The lower and upper quartile of a box.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quartiles: Option<[f64; 2]>,
+}
+
+impl Datum {
+    /// The number that is drawn on the y axis: the share in percent if there is one, and otherwise y.
+    pub(crate) fn drawn(&self) -> Option<f64> {
+        self.share.map(|share| share * 100.0).or(self.y.number())
+    }
+}
+
+/// A chart with its plotted rows: all that is needed to draw or export it, and nothing else of the table.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Plot {
+    pub(crate) chart: Chart,
+    /// What is plotted, in words.
+    pub(crate) headline: String,
+    pub(crate) channels: Channels,
+    /// The rows of each layer, in the order in which they are drawn.
+    pub(crate) layers: Vec<Vec<Datum>>,
+    /// Whether there were too many rows to draw one by one, so that each datum is a cell or a stretch of them.
+    pub(crate) dense: bool,
+    /// Whether the last slice or series is the sum of all those too small to be shown.
+    pub(crate) merged: bool,
+    /// The values of x whose periods the data only partly cover.
+    pub(crate) partial: Vec<Value>,
+    pub(crate) notes: Vec<String>,
+    #[serde(skip)]
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Chart {
+    fn check(&self) -> Result<()> {
+        self.style.check()?;
+        let Some(first) = self.layers.first() else { return invalid("it has no layers") };
+        let alone = |mark| matches!(mark, Mark::Arc | Mark::Rect);
+        if self.layers.len() > 1
+            && self.layers.iter().any(|layer| alone(layer.mark) || layer.encoding.x != first.encoding.x)
+        {
+            return invalid("layers must share their x field, and a pie or a heat map stands alone");
+        }
+        if first.mark == Mark::Arc && first.encoding.color.is_some() {
+            return invalid("a pie's colours are its x field, so it takes no other");
+        }
+        if first.mark == Mark::Rect && first.encoding.color.as_ref().is_none_or(|color| color.aggregate.is_none()) {
+            return invalid("a heat map needs an aggregate as its colour");
+        }
+        Ok(())
+    }
+
+    /// Runs the chart's queries and arranges their rows.
+    pub fn plot(&self, table: &Table) -> Result<Plot> {
+        self.check()?;
+        let mut plots = Vec::new();
+        for layer in &self.layers {
+            let mut plot = if layer.encoding.beside.is_empty() {
+                fetch::fetch(self, layer, table)?
+            } else {
+                beside::fetch(self, layer, table)?
+            };
+            plot.tidy();
+            plots.push(plot);
+        }
+        let mut plot = plots.remove(0);
+        for other in plots {
+            if other.channels.y.storage != plot.channels.y.storage || other.dense != plot.dense {
+                return invalid("its layers cannot share a y axis");
+            }
+            plot.layers.extend(other.layers);
+            plot.take_remarks(other.notes, other.warnings);
+        }
+        plot.chart = self.clone();
+        plot.arrange();
+        Ok(plot)
+    }
+}
+
+impl Plot {
+    /// What is shown.
+    pub fn chart(&self) -> &Chart {
+        &self.chart
+    }
+
+    /// The author's title or, without one, what is plotted.
+    pub fn title(&self) -> &str {
+        self.chart.style.title.as_deref().unwrap_or(&self.headline)
+    }
+
+    /// The plotted rows of the first layer.
+    pub fn rows(&self) -> &[Datum] {
+        &self.layers[0]
+    }
+
+    /// What each channel holds.
+    pub fn channels(&self) -> &Channels {
+        &self.channels
+    }
+
+    /// What a reader must be told, such as what was left out. These are written under the chart.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// What the author must be told about cells that could not be read.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The same rows with whatever `style` sets.
+    pub fn styled(mut self, style: &Style) -> Result<Self> {
+        if !style.log.is_empty() && style.log != self.chart.style.log {
+            let drawable =
+                |datum: &Datum| style.log.iter().all(|&axis| Self::position(datum, axis).is_none_or(|at| at > 0.0));
+            if self.dense || !self.layers.iter().flatten().all(drawable) {
+                return invalid("a log scale changes which rows are plotted here, so it needs the table; give --data");
+            }
+        }
+        self.chart.style = self.chart.style.with(style);
+        self.chart.style.check()?;
+        Ok(self)
+    }
+
+    fn take_remarks(&mut self, notes: Vec<String>, warnings: Vec<String>) {
+        for (own, more) in [(&mut self.notes, notes), (&mut self.warnings, warnings)] {
+            *own = own.drain(..).chain(more).collect::<indexmap::IndexSet<_>>().into_iter().collect();
+        }
+    }
+
+    fn position(datum: &Datum, axis: Axis) -> Option<f64> {
+        if let Value::Number(number) = if axis == Axis::X { &datum.x } else { &datum.y } {
+            Some(datum.range.filter(|_| axis == Axis::Y).map_or(*number, |range| range[0]))
+        } else {
+            None
+        }
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        self.chart.layers[0].mark
+    }
+
+    pub(crate) fn layout(&self) -> BarLayout {
+        self.chart.layout(&self.chart.layers[0])
+    }
+
+    pub(crate) fn is_log(&self, axis: Axis) -> bool {
+        let channel = if axis == Axis::X { &self.channels.x } else { &self.channels.y };
+        let is_even = channel.step.is_some() && !self.dense;
+        self.chart.style.log.contains(&axis)
+            && channel.is_amount()
+            && channel.domain.is_none()
+            && !is_even
+            && self.mark() != Mark::Arc
+    }
+
+    /// Restores what JSON loses, and checks what drawing relies on, since a saved file may have been edited.
+    pub(crate) fn restore(&mut self) -> Result<()> {
+        self.chart.check()?;
+        if self.layers.len() != self.chart.layers.len() {
+            return invalid("it has a different number of layers and of sets of rows");
+        }
+        let Channels { x, y, color, size, facet } = &mut self.channels;
+        let restore = |storage: Storage, value: &mut Value| match storage.coerce(value) {
+            Some(stored) => {
+                *value = stored;
+                Ok(())
+            }
+            None => invalid(format!("\"{value}\" stands among {}", storage.holds())),
+        };
+        self.partial.iter_mut().try_for_each(|value| restore(x.storage, value))?;
+        type Pick = fn(&mut Datum) -> &mut Value;
+        let picks: [Pick; 5] = [|d| &mut d.x, |d| &mut d.y, |d| &mut d.color, |d| &mut d.size, |d| &mut d.facet];
+        for (channel, pick) in [Some(x), Some(y), color.as_mut(), size.as_mut(), facet.as_mut()].into_iter().zip(picks)
+        {
+            let Some(channel) = channel else { continue };
+            let storage = channel.storage;
+            if channel.domain.as_ref().is_some_and(|domain| domain.len() > arrange::MOST_ASKED_FOR)
+                || channel.step.is_some_and(|step| step <= 0.0)
+            {
+                return invalid("it has too many categories, or bins of no width");
+            }
+            // Only a category, such as "Other" among numbers, may be text where the rest are not.
+            let is_discrete = channel.domain.is_some();
+            let values = channel.domain.iter_mut().flatten().chain(self.layers.iter_mut().flatten().map(pick));
+            values.into_iter().try_for_each(|value| {
+                restore(storage, value).or_else(|error| if is_discrete { Ok(()) } else { Err(error) })
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! Works out shares, and takes out of a layer the rows that its marks cannot show, saying so.
+
+use foldhash::HashMap;
+use table::Value;
+
+use super::{Datum, Plot};
+use crate::format::counted;
+use crate::{Axis, BarLayout, Mark};
+
+impl Plot {
+    pub(super) fn tidy(&mut self) {
+        let (layer, mark) = (self.chart.layers[0].clone(), self.mark());
+        let is_normalized = self.layout() == BarLayout::Normalized;
+        if mark == Mark::Arc {
+            self.leave_out(|datum| datum.y.number().is_some_and(|y| y < 0.0), "below zero, which a pie cannot show");
+        }
+        if is_normalized || mark == Mark::Arc || layer.encoding.y.share && mark != Mark::Rect {
+            // Shares are of the whole before any top N, so that they keep their meaning.
+            let within_x = mark != Mark::Arc && (is_normalized || layer.encoding.color.is_some());
+            let whole = |datum: &Datum| (datum.facet.clone(), if within_x { datum.x.clone() } else { Value::Null });
+            let mut wholes = HashMap::<_, f64>::default();
+            for datum in &self.layers[0] {
+                *wholes.entry(whole(datum)).or_default() += datum.y.number().unwrap_or(0.0).abs();
+            }
+            for datum in &mut self.layers[0] {
+                datum.share = datum.y.number().map(|y| if y == 0.0 { 0.0 } else { y / wholes[&whole(datum)] });
+            }
+            if mark != Mark::Arc {
+                self.channels.y.unit = Some("%".into());
+                self.channels
+                    .y
+                    .name(&self.chart.phrase(&crate::Field { share: true, ..layer.encoding.y.clone() }, false));
+            }
+        }
+        for (op, bound) in self.chart.having() {
+            self.layers[0].retain(|datum| {
+                op.holds((if mark == Mark::Rect { &datum.color } else { &datum.y }).cmp(&bound.into()))
+            });
+        }
+        for axis in [Axis::X, Axis::Y] {
+            if self.is_log(axis) && (axis == Axis::Y || matches!(mark, Mark::Point | Mark::Line | Mark::Area)) {
+                self.leave_out(
+                    |datum| Self::position(datum, axis).is_some_and(|at| at <= 0.0),
+                    "at or below zero, which a log scale cannot show",
+                );
+            }
+        }
+        let formula = self.chart.formula(layer.measure());
+        if formula.is_some_and(|formula| formula.is_ratio())
+            && matches!(layer.measure().aggregate, Some(table::Aggregate::Sum | table::Aggregate::Mean))
+        {
+            self.notes.push("Each value is the ratio of its group's totals.".into());
+        }
+    }
+
+    fn leave_out(&mut self, is_out: impl Fn(&Datum) -> bool, reason: &str) {
+        let count = self.layers[0].extract_if(.., |datum| is_out(datum)).count();
+        if count > 0 {
+            self.notes.push(format!("Not shown: {} {reason}.", counted(count, "value")));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What can go wrong.
+
+use std::path::{Path, PathBuf};
+
+/// Any failure. Its message names the file, the cause and the way out.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages are the documentation")]
+pub enum Error {
+    #[error("{name}: {cause}")]
+    Table { name: String, cause: table::Error },
+    #[error(transparent)]
+    Ask(#[from] ask::Error),
+    #[error(transparent)]
+    Chart(#[from] chart::Error),
+    #[error(transparent)]
+    Scene(#[from] scene::Error),
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: String },
+    #[error("{}: the name must end in .svg, .png, .pdf, .csv, .vl.json or .chart.json", .0.display())]
+    UnknownFormat(PathBuf),
+    #[error("{} is an input, and is not written over; choose another name", .0.display())]
+    WouldOverwrite(PathBuf),
+    #[error("\"{0}\" is not a model; give the folder that `chartsight train ask` wrote, as a path such as ./{0}")]
+    UnknownModel(String),
+}
+
+impl Error {
+    pub(crate) fn file(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::File { path: path.to_owned(), cause: cause.to_string() }
+    }
+}

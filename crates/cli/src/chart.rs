@@ -1,0 +1,88 @@
+//! `chartsight chart`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use chartsight::{Figure, Inspiration, Request, Step};
+
+use crate::flags::{self, Finish, Read, Write, one_of};
+use crate::{Outcome, terminal};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A CSV, TSV, workbook, JSON, JSON Lines or Parquet file, or - for standard input
+    data: PathBuf,
+    /// A question, then any follow-ups; with none, the table's most telling charts
+    #[arg(value_name = "QUESTION")]
+    turns: Vec<String>,
+    #[command(flatten)]
+    write: Write,
+    /// How many charts to propose
+    #[arg(long, default_value_t = 3, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=50))]
+    top: u8,
+    /// Which of them -o writes
+    #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=50))]
+    pick: u8,
+    /// Give the answer to columns, filter, aggregate, mark, encoding or sort
+    #[arg(long = "step", value_name = "NAME=ANSWER", value_parser = step)]
+    steps: Vec<(Step, String)>,
+    /// How far the charts after the first may stray from the question
+    #[arg(long, default_value = "close", value_name = "LEVEL", value_parser = one_of([("exact", Inspiration::Exact), ("close", Inspiration::Close), ("related", Inspiration::Related)]))]
+    inspiration: Inspiration,
+    /// A folder that `train ask` wrote, as a path
+    #[arg(long, value_name = "./FOLDER")]
+    model: Option<String>,
+    #[command(flatten)]
+    read: Read,
+    #[command(flatten)]
+    finish: Finish,
+}
+
+fn step(text: &str) -> Result<(Step, String), String> {
+    let (name, answer) = text.split_once('=').ok_or("write it as NAME=ANSWER, such as filter=\"Year >= 2008\"")?;
+    Ok((name.parse::<Step>().map_err(|error| error.to_string())?, answer.to_owned()))
+}
+
+/// A chart's title, steps, sketch and notes.
+pub fn sketch(heading: &str, figure: &Figure) -> String {
+    let steps = figure.steps.iter().map(|(step, answer)| format!("   {step:<10} {answer}"));
+    let picture =
+        figure.plot.preview().into_iter().chain(figure.plot.notes().iter().cloned()).map(|line| format!("   {line}"));
+    let lines =
+        [format!("{heading}{}", figure.plot.title())].into_iter().chain(steps).chain([String::new()]).chain(picture);
+    lines.map(|line| terminal::inert(&line)).collect::<Vec<_>>().join("\n")
+}
+
+pub fn run(arguments: Arguments, json: bool) -> Outcome {
+    let Arguments { data, turns, write, top, pick, steps, inspiration, model, read, finish } = arguments;
+    let outputs = write.check(&[&data])?;
+    let progress = terminal::progress(&format!("Reading {}", data.display()));
+    let model = chartsight::load_model(model.as_deref())?;
+    let data = flags::open(&data, &read.into(), &progress)?.with_model(model);
+    let mut answers = data.propose(&Request { turns, steps, top: top.max(pick).into(), inspiration })?;
+    let mut picked = usize::from(pick) - 1;
+    if picked >= answers.proposals.len() && !answers.proposals.is_empty() {
+        return Err(format!("there is no chart {pick} to pick; the last is {}", answers.proposals.len()).into());
+    }
+    // Rows are computed only for the charts that are shown.
+    if !json && !outputs.is_empty() {
+        answers.proposals = answers.proposals.into_iter().skip(std::mem::take(&mut picked)).take(1).collect();
+    }
+    let mut charts = data.plot(answers, &finish.into())?;
+    if let Some(figure) = charts.charts.get(picked) {
+        outputs.write(figure, &mut charts.warnings)?;
+    }
+    progress.finish_and_clear();
+
+    charts.warnings.iter().for_each(|warning| terminal::say("warning", warning));
+    if json {
+        terminal::print(&charts.to_json().to_string())?;
+    } else if outputs.is_empty() && !charts.charts.is_empty() {
+        let sketches: Vec<String> =
+            charts.charts.iter().zip(1..).map(|(figure, rank)| sketch(&format!("{rank}. "), figure)).collect();
+        terminal::print(&sketches.join("\n\n"))?;
+    } else if let Some(figure) = charts.charts.first() {
+        terminal::say("wrote", figure.plot.title());
+    }
+    Ok(if charts.charts.len() > picked { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

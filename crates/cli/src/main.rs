@@ -1,0 +1,62 @@
+//! The `chartsight` command. Each subcommand parses its arguments, calls the library and prints.
+
+mod chart;
+mod flags;
+mod learn;
+mod render;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The system's allocator hands large buffers back at once, and a scan then spends its time on page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+
+/// Charts from plain questions: offline, in milliseconds, with every number computed.
+#[derive(Parser)]
+#[command(name = "chartsight", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    /// Seed whatever is random; only training is
+    #[arg(long, global = true, default_value_t = 0, value_name = "N")]
+    seed: u64,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Answer a question about a table with charts
+    Chart(chart::Arguments),
+    /// Draw a saved chart again, from its own rows or from new data
+    Render(render::Arguments),
+    /// Train a model
+    #[command(subcommand)]
+    Train(learn::Train),
+    /// Score a model on a set of cases
+    #[command(subcommand)]
+    Eval(learn::Eval),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, json, seed } = Arguments::parse();
+    let outcome = match command {
+        Command::Chart(arguments) => chart::run(arguments, json),
+        Command::Render(arguments) => render::run(arguments, json),
+        Command::Train(arguments) => learn::train(arguments, json, seed),
+        Command::Eval(arguments) => learn::eval(arguments, json),
+    };
+    outcome.unwrap_or_else(|error| {
+        terminal::say("error", &error.to_string());
+        if json {
+            _ = terminal::print(&serde_json::json!({"error": error.to_string()}).to_string());
+        }
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,36 @@
+//! Shapes that know their role and their datum, and the writers that turn them into SVG, PNG and PDF.
+
+mod color;
+mod render;
+mod shape;
+mod svg;
+mod text;
+
+pub use color::Color;
+pub use shape::{Geometry, Point, Rect, Role, Shape, Stroke};
+pub use text::{Anchor, Font, Text};
+
+/// A picture, measured in CSS pixels from its top left corner.
+#[derive(Debug, Clone, Default)]
+pub struct Scene {
+    /// Its width.
+    pub width: f64,
+    /// Its height.
+    pub height: f64,
+    /// Its name for screen readers.
+    pub title: String,
+    /// What it shows, for screen readers.
+    pub description: String,
+    /// Its shapes, from the back to the front.
+    pub shapes: Vec<Shape>,
+}
+
+/// A picture that cannot be written.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages are the documentation")]
+pub enum Error {
+    #[error("\"{0}\" is not a colour; use a CSS name or a form such as #0072b2")]
+    Color(String),
+    #[error("the picture cannot be drawn: {0}")]
+    Render(String),
+}

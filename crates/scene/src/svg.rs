@@ -1,0 +1,130 @@
+//! Writes a scene as SVG.
+
+use std::f64::consts::TAU;
+use std::fmt::{self, Display, Formatter};
+
+use crate::text::FAMILY;
+use crate::{Anchor, Geometry, Point, Scene, Shape};
+
+/// Text that stays text inside an element or an attribute.
+struct Escaped<'a>(&'a str);
+
+impl Display for Escaped<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| match c {
+            '&' => f.write_str("&amp;"),
+            '<' => f.write_str("&lt;"),
+            '>' => f.write_str("&gt;"),
+            '"' => f.write_str("&quot;"),
+            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => f.write_str(" "),
+            _ => c.fmt(f),
+        })
+    }
+}
+
+/// A length to a hundredth of a pixel.
+fn px(length: f64) -> f64 {
+    (length * 100.0).round() / 100.0 + 0.0
+}
+
+fn points(f: &mut Formatter<'_>, points: &[Point]) -> fmt::Result {
+    points
+        .iter()
+        .enumerate()
+        .try_for_each(|(i, [x, y])| write!(f, "{}{},{}", if i == 0 { "M" } else { "L" }, px(*x), px(*y)))
+}
+
+fn geometry(f: &mut Formatter<'_>, geometry: &Geometry) -> fmt::Result {
+    match geometry {
+        Geometry::Rect(rect) => {
+            write!(
+                f,
+                r#"<rect x="{}" y="{}" width="{}" height="{}""#,
+                px(rect.left),
+                px(rect.top),
+                px(rect.width()),
+                px(rect.height())
+            )
+        }
+        Geometry::Wedge([x, y], radius, [from, to]) if to - from < 0.9999 => {
+            let rim =
+                |turn: &f64| format!("{},{}", px(x + radius * (turn * TAU).sin()), px(y - radius * (turn * TAU).cos()));
+            let (r, large) = (px(*radius), u8::from(to - from > 0.5));
+            write!(f, r#"<path d="M{},{}L{}A{r},{r} 0 {large} 1 {}Z""#, px(*x), px(*y), rim(from), rim(to))
+        }
+        Geometry::Circle([x, y], radius) | Geometry::Wedge([x, y], radius, _) => {
+            write!(f, r#"<circle cx="{}" cy="{}" r="{}""#, px(*x), px(*y), px(*radius))
+        }
+        Geometry::Line(line) | Geometry::Polygon(line) => {
+            f.write_str(r#"<path d=""#)?;
+            points(f, line)?;
+            f.write_str(if let Geometry::Line(_) = geometry { "\"" } else { "Z\"" })
+        }
+        Geometry::Text(text) => {
+            // Viewers disagree about `dominant-baseline`, so the baseline is placed by hand.
+            let [x, y] = text.at;
+            write!(f, r#"<text x="{}" y="{}" font-size="{}""#, px(x), px(y + text.font.size * 0.36), text.font.size)?;
+            if text.upright {
+                write!(f, r#" transform="rotate(-90 {} {})""#, px(x), px(y))?;
+            }
+            if text.font.bold {
+                f.write_str(r#" font-weight="600""#)?;
+            }
+            f.write_str(match text.anchor {
+                Anchor::Start => "",
+                Anchor::Middle => r#" text-anchor="middle""#,
+                Anchor::End => r#" text-anchor="end""#,
+            })
+        }
+    }
+}
+
+fn shape(f: &mut Formatter<'_>, shape: &Shape) -> fmt::Result {
+    geometry(f, &shape.geometry)?;
+    match shape.fill {
+        Some(fill) if shape.opacity < 1.0 => write!(f, r#" fill="{fill}" fill-opacity="{}""#, px(shape.opacity))?,
+        Some(fill) => write!(f, r#" fill="{fill}""#)?,
+        None => f.write_str(r#" fill="none""#)?,
+    }
+    if let Some(stroke) = shape.stroke {
+        write!(f, r#" stroke="{}" stroke-width="{}""#, stroke.color, px(stroke.width))?;
+        if stroke.dashed {
+            f.write_str(r#" stroke-dasharray="3 4""#)?;
+        }
+        if shape.opacity < 1.0 && shape.fill.is_none() {
+            write!(f, r#" stroke-opacity="{}""#, px(shape.opacity))?;
+        }
+    }
+    match &shape.geometry {
+        Geometry::Text(text) => writeln!(f, ">{}</text>", Escaped(&text.content)),
+        _ => writeln!(f, "/>"),
+    }
+}
+
+struct Svg<'a>(&'a Scene);
+
+impl Display for Svg<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (scene, width, height) = (self.0, px(self.0.width), px(self.0.height));
+        write!(
+            f,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" "#
+        )?;
+        writeln!(f, r#"role="img" font-family="{FAMILY}, Helvetica, Arial, sans-serif" stroke-linejoin="round">"#)?;
+        writeln!(f, "<title>{}</title>\n<desc>{}</desc>", Escaped(&scene.title), Escaped(&scene.description))?;
+        writeln!(f, r##"<rect width="{width}" height="{height}" fill="#ffffff"/>"##)?;
+        for run in scene.shapes.chunk_by(|a, b| a.role == b.role) {
+            writeln!(f, r#"<g class="{}">"#, format!("{:?}", run[0].role).to_lowercase())?;
+            run.iter().try_for_each(|one| shape(f, one))?;
+            writeln!(f, "</g>")?;
+        }
+        writeln!(f, "</svg>")
+    }
+}
+
+impl Scene {
+    /// The scene as an SVG document, with its title and description for screen readers.
+    pub fn to_svg(&self) -> String {
+        Svg(self).to_string()
+    }
+}

@@ -1,0 +1,208 @@
+//! A typed table, held in memory or streamed from its file.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use crate::read::{self, Bytes, Pieces, Raw, Sheet};
+use crate::reading::{Reading, Typed};
+use crate::totals::{Audit, Totals};
+use crate::typing::{Conventions, Decision, Evidence};
+use crate::{Column, Error, Kind, Profile, ReadOptions, Result};
+
+/// The most cells that [`Table::holding`] keeps in memory, at 8 to 16 bytes each.
+const MOST_HELD_CELLS: usize = 20_000_000;
+
+/// Told how many pieces of a streamed table have been read, and of how many.
+type Watcher = Arc<dyn Fn(usize, usize) + Send + Sync>;
+
+/// A table. Clones share their data.
+#[derive(Clone)]
+pub struct Table {
+    inner: Arc<Inner>,
+    /// Columns of a streamed table that have been read already, and their pieces.
+    held: Option<Arc<(Vec<usize>, Vec<Piece>)>>,
+    watcher: Option<(Watcher, Arc<AtomicUsize>)>,
+}
+
+struct Inner {
+    profile: Profile,
+    warnings: Vec<String>,
+    readings: Vec<Reading>,
+    doubts: Vec<Option<Error>>,
+    totals: Totals,
+    /// Every row, unless there is a stream.
+    sample: Piece,
+    stream: Option<Arc<dyn Pieces>>,
+}
+
+/// Some rows of some columns.
+pub(crate) struct Piece {
+    pub columns: Vec<Typed>,
+    pub rows: usize,
+    pub short_rows: usize,
+}
+
+impl Piece {
+    fn project(&self, places: impl Iterator<Item = usize>) -> Self {
+        Self { columns: places.map(|place| self.columns[place].clone()).collect(), ..*self }
+    }
+}
+
+fn typed(raw: Raw, columns: &[usize], readings: &[Reading], totals: &Totals) -> Result<Piece> {
+    let raw = totals.remove(raw)?;
+    let typed = raw.columns.par_iter().zip(columns).map(|(cells, &index)| readings[index].read(cells));
+    Ok(Piece { columns: typed.collect::<Result<_>>()?, rows: raw.rows, short_rows: raw.short_rows })
+}
+
+/// Decides how to read each column. What the sample leaves ambiguous, the rest of the file may settle.
+fn decide(sheet: &Sheet, stated: &[Option<Kind>], options: &ReadOptions) -> Result<Vec<Decision>> {
+    let mut evidence = sheet.sample.columns.par_iter().map(Evidence::gather).collect::<Result<Vec<_>>>()?;
+    let decide = |evidence: &[Evidence]| {
+        let conventions = Conventions::new(evidence, options, sheet.decimal);
+        let columns = evidence.iter().zip(&sheet.names).zip(stated);
+        columns
+            .map(|((evidence, name), stated)| evidence.decide(name, *stated, &conventions))
+            .collect::<Result<Vec<_>>>()
+    };
+    let decisions = decide(&evidence)?;
+    let doubted: Vec<usize> = (0..decisions.len()).filter(|&index| decisions[index].doubt.is_some()).collect();
+    let Some(stream) = sheet.stream.as_ref().filter(|_| !doubted.is_empty()) else { return Ok(decisions) };
+    for piece in 0..stream.count() {
+        for (cells, &index) in stream.read(piece, &doubted)?.columns.iter().zip(&doubted) {
+            evidence[index].merge(&Evidence::gather(cells)?);
+        }
+    }
+    decide(&evidence)
+}
+
+fn find_totals(sheet: &mut Sheet, readings: &[Reading]) -> Result<Totals> {
+    let Some(mut audit) = Audit::of(&sheet.sample, readings) else { return Ok(Totals::default()) };
+    let columns = audit.columns.clone();
+    match &sheet.stream {
+        None => audit.add(&sheet.sample.project(&columns))?,
+        Some(stream) => (0..stream.count()).try_for_each(|piece| audit.add(&stream.read(piece, &columns)?))?,
+    }
+    Ok(audit.verdict(&sheet.names, &mut sheet.warnings))
+}
+
+impl Table {
+    /// Reads a file: CSV or TSV, a workbook, JSON, JSON Lines or Parquet, any of them also gzipped.
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let name = path.file_prefix().unwrap_or_default().to_string_lossy();
+        Self::new(&name, read::sheet(Bytes::open(path)?, options)?, options)
+    }
+
+    /// Reads the same formats from a stream, such as standard input or bytes in memory.
+    pub fn read(name: &str, stream: impl Read, options: &ReadOptions) -> Result<Self> {
+        Self::new(name, read::sheet(Bytes::spool(stream)?, options)?, options)
+    }
+
+    fn new(name: &str, mut sheet: Sheet, options: &ReadOptions) -> Result<Self> {
+        let mut stated = vec![None; sheet.names.len()];
+        for (column, kind) in &options.types {
+            stated[crate::profile::position(column, sheet.names.iter().map(String::as_str))?] = Some(*kind);
+        }
+        let decisions = decide(&sheet, &stated, options)?;
+        let readings: Vec<Reading> = decisions.iter().map(|decision| decision.reading.clone()).collect();
+        let totals = find_totals(&mut sheet, &readings)?;
+        let every: Vec<usize> = (0..readings.len()).collect();
+        let sample = typed(sheet.sample.project(&totals.with_labels(&every)), &every, &readings, &totals)?;
+        let column = |&i: &usize| {
+            Column::of(
+                &sheet.names[i],
+                &sample.columns[i].array,
+                readings[i].storage(),
+                decisions[i].unit.clone(),
+                stated[i],
+            )
+        };
+        let profile = Profile {
+            name: name.to_owned(),
+            title: sheet.title,
+            rows: sheet.stream.as_ref().map_or(sample.rows, |stream| stream.rows()),
+            sampled: sample.rows,
+            columns: every.par_iter().map(column).collect(),
+        };
+        let mut warnings = sheet.warnings;
+        warnings.extend(decisions.iter().filter_map(|decision| decision.warning.clone()));
+        let doubts = decisions.into_iter().map(|decision| decision.doubt).collect();
+        let inner = Inner { profile, warnings, readings, doubts, totals, sample, stream: sheet.stream };
+        Ok(Self { inner: Arc::new(inner), held: None, watcher: None })
+    }
+
+    /// What is known of the table.
+    pub fn profile(&self) -> &Profile {
+        &self.inner.profile
+    }
+
+    /// What was passed over while reading. Cells that could not be read are reported by the queries that meet them.
+    pub fn warnings(&self) -> &[String] {
+        &self.inner.warnings
+    }
+
+    /// Reports the progress of each pass over a streamed table, as pieces read and pieces in all.
+    pub fn watched(self, watcher: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { watcher: Some((Arc::new(watcher), Arc::default())), ..self }
+    }
+
+    /// The same table with these columns in memory, if they fit, so that several queries read the file once.
+    pub fn holding<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let mut columns: Vec<usize> = names.into_iter().filter_map(|name| self.profile().position(name).ok()).collect();
+        columns.sort_unstable();
+        columns.dedup();
+        if !self.is_streamed()
+            || self.places(&columns).is_some()
+            || columns.len() * self.profile().rows > MOST_HELD_CELLS
+        {
+            return Ok(self.clone());
+        }
+        let pieces: Vec<Result<Piece>> =
+            (0..self.pieces()).into_par_iter().map(|piece| self.piece(piece, &columns)).collect();
+        Ok(Self { held: Some(Arc::new((columns, pieces.into_iter().collect::<Result<_>>()?))), ..self.clone() })
+    }
+
+    /// Where these columns stand among the held ones, if all are held.
+    fn places(&self, columns: &[usize]) -> Option<Vec<usize>> {
+        let (held, _) = self.held.as_deref()?;
+        columns.iter().map(|column| held.binary_search(column).ok()).collect()
+    }
+
+    pub(crate) fn is_streamed(&self) -> bool {
+        self.inner.stream.is_some()
+    }
+
+    /// Whether a column can be queried: false while its dates or numbers could be read in two ways.
+    pub fn can_query(&self, column: &str) -> bool {
+        !self.profile().position(column).is_ok_and(|index| self.doubt(index).is_some())
+    }
+
+    pub(crate) fn doubt(&self, column: usize) -> Option<&Error> {
+        self.inner.doubts[column].as_ref()
+    }
+
+    pub(crate) fn pieces(&self) -> usize {
+        self.inner.stream.as_ref().map_or(1, |stream| stream.count())
+    }
+
+    pub(crate) fn sample(&self, columns: &[usize]) -> Vec<Typed> {
+        self.inner.sample.project(columns.iter().copied()).columns
+    }
+
+    pub(crate) fn piece(&self, piece: usize, columns: &[usize]) -> Result<Piece> {
+        let Inner { stream: Some(stream), readings, totals, .. } = &*self.inner else {
+            return Ok(self.inner.sample.project(columns.iter().copied()));
+        };
+        if let (Some(places), Some(held)) = (self.places(columns), &self.held) {
+            return Ok(held.1[piece].project(places.into_iter()));
+        }
+        let piece = typed(stream.read(piece, &totals.with_labels(columns))?, columns, readings, totals);
+        if let Some((watcher, done)) = &self.watcher {
+            watcher(done.fetch_add(1, Ordering::Relaxed) % stream.count() + 1, stream.count());
+        }
+        piece
+    }
+}
