@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use table::{Filter, Kind, Table};
 
 use crate::follow_up::merge;
-use crate::reading::Reading;
+use crate::reading::{Reading, overlap};
 use crate::schema::{Class, Schema};
 use crate::search::Path;
 use crate::step::{Conditions, Decision, Place};
@@ -120,12 +120,27 @@ fn distinct(reading: &Reading, paths: Vec<Path>) -> Vec<Path> {
 
 /// Warnings for what was named but is missing from the best chart.
 fn unmet(reading: &Reading, best: &Path) -> Vec<String> {
-    let broken: indexmap::IndexSet<&&str> = best.broken.iter().collect();
+    let broken: indexmap::IndexSet<&&str> = best.broken.iter().filter(|&&what| what != "column").collect();
     let mut warnings: Vec<String> = broken
         .into_iter()
         .map(|what| format!("No chart of these columns can have the {what} that was asked for."))
         .collect();
     let used = best.draft.chart(reading).columns();
+    for clause in reading.clauses.iter().filter(|clause| !clause.choices.is_empty()) {
+        let rivals = reading.links.iter().filter(|link| overlap(&link.span, &clause.span)).map(|link| link.term);
+        let mut terms = clause.choices.iter().filter_map(|choice| choice.term).chain(rivals).peekable();
+        let is_rows = clause.span.clone().all(|at| reading.is_subject(at));
+        if terms.peek().is_some()
+            && !terms.any(|term| used.contains(&reading.terms[term].name))
+            && !is_rows
+            && best.draft.conditions.having.is_empty()
+        {
+            warnings.push(format!(
+                "\"{}\" is not taken as a condition; --step filter=… sets one.",
+                reading.quote(&clause.span)
+            ));
+        }
+    }
     for link in reading.links.iter().filter(|link| link.is_firm() && link.quality > 0.9 && !link.is_tied) {
         let term = &reading.terms[link.term];
         let is_rows = term.class == Class::Label
@@ -223,7 +238,7 @@ impl Asker {
         }
         warnings.extend(unread);
         let mut context = self.context(&merged.question, schema)?;
-        context.fix(Step::Columns, &merged.columns)?;
+        context.keep_columns(&merged.columns)?;
         context.fix(Step::Filter, &merged.filter)?;
         for step in [Step::Aggregate, Step::Mark, Step::Encoding, Step::Sort] {
             let is_kept = !merged.is_reshaped || step == Step::Aggregate;

@@ -51,6 +51,10 @@ pub(crate) struct Term {
     pub distinct: usize,
     /// Whether no two rows share a value.
     pub is_unique: bool,
+    /// Whether it names things that each have one row for each period, as the countries of a yearly table do.
+    pub is_entity: bool,
+    /// Whether it is an amount that exists at a moment, such as a population, and so cannot be summed over time.
+    pub is_stock: bool,
     /// The value that says yes, in a column that holds only yes and no.
     pub yes: Option<Value>,
 }
@@ -111,6 +115,8 @@ impl Term {
             storage: column.storage,
             distinct: column.distinct,
             is_unique,
+            is_entity: false,
+            is_stock: token::words(&column.name).iter().any(|word| listed("stock").any(|stock| stock == word)),
             yes,
         }
     }
@@ -136,6 +142,8 @@ impl Term {
             storage: Storage::Number,
             distinct: profile.sampled,
             is_unique: false,
+            is_entity: false,
+            is_stock: false,
             yes: None,
         }
     }
@@ -164,6 +172,8 @@ pub(crate) struct Schema {
     pub profile: Profile,
     /// How the table is unpivoted to give this profile.
     pub unpivot: Option<Unpivot>,
+    /// The column of time, in a table that has one row for each thing and period.
+    pub period: Option<usize>,
     /// One for each column.
     pub terms: Vec<Arc<Term>>,
     /// Each column's name, as indices into `name_words`, with how much each word says.
@@ -246,16 +256,24 @@ impl Schema {
         };
         let cells = all.take(MOST_VALUES).filter_map(cell).collect();
         let mut terms: Vec<Term> = profile.columns.iter().map(Term::of).collect();
+        let period = terms.iter().position(|term| term.is_temporal() && !term.is_unique && term.distinct > 1);
+        let periods = period.map_or(0, |period| terms[period].distinct);
+        for term in terms.iter_mut().filter(|term| term.storage == Storage::Text && term.distinct > 1) {
+            term.is_entity = (profile.sampled..=profile.sampled * 13 / 10).contains(&(term.distinct * periods));
+        }
+        let period = period.filter(|_| terms.iter().any(|term| term.is_entity));
         // The title of a wide table is all that says whether its numbers are rates.
         if let (Some(_), Some(value), Some(column)) = (&unpivot, terms.last_mut(), profile.columns.last()) {
             let name = format!("{} {} {}", column.name, profile.title.as_deref().unwrap_or_default(), profile.name);
-            value.nature = nature(&Column { name, ..column.clone() });
+            let titled = Term::of(&Column { name, ..column.clone() });
+            (value.nature, value.is_stock) = (titled.nature, titled.is_stock);
         }
         let (name_words, value_words) = (lexicon.0.into_values().collect(), values.0.into_values().collect());
         Self {
             terms: terms.into_iter().map(Arc::new).collect(),
             profile,
             unpivot,
+            period,
             names,
             name_words,
             cells,

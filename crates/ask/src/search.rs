@@ -4,7 +4,8 @@ use chart::{Mark, Order};
 use table::{Aggregate, Lookup, Profile};
 
 use crate::options::{encoding, options};
-use crate::reading::Reading;
+use crate::reading::clause::Clause;
+use crate::reading::{Reading, overlap};
 use crate::step::parse::parse;
 use crate::step::{Decision, How, Place, Slot};
 use crate::{Answer, Draft, Error, Result, Step};
@@ -28,6 +29,8 @@ pub struct Context<'a> {
     pub(crate) features: Vec<u64>,
     /// Answers that are given, and not searched for.
     fixed: [Option<Decision>; 6],
+    /// After a follow-up, how many columns it leaves. They are all demanded, and a chart of just those is preferred.
+    kept_columns: Option<usize>,
     /// The answers of the turn before, as text.
     pub(crate) earlier: [Option<String>; 6],
 }
@@ -43,7 +46,14 @@ pub(crate) struct Path {
 
 impl<'a> Context<'a> {
     pub(crate) fn new(reading: Reading<'a>, lookup: &'a dyn Lookup) -> Self {
-        Self { features: reading.features(), reading, lookup, fixed: Default::default(), earlier: Default::default() }
+        Self {
+            features: reading.features(),
+            reading,
+            lookup,
+            fixed: Default::default(),
+            kept_columns: None,
+            earlier: Default::default(),
+        }
     }
 
     /// The question, with any follow-ups merged into it.
@@ -77,6 +87,16 @@ impl<'a> Context<'a> {
             (decision, formulas) if formulas.is_empty() => Ok(Answer(decision)),
             (_, formulas) => Err(Error::Step { step, cause: format!("the question does not ask for {}", formulas[0]) }),
         }
+    }
+
+    /// Sets the columns that a follow-up leaves. Unlike given ones, they may be added to in the charts after the first.
+    pub(crate) fn keep_columns(&mut self, text: &str) -> Result<()> {
+        self.fix(Step::Columns, text)?;
+        if let Some(Decision::Columns(columns)) = self.fixed[Step::Columns as usize].take() {
+            (self.kept_columns, self.reading.demands.columns) = (Some(columns.len()), columns);
+            self.reading.demands.named.clear();
+        }
+        Ok(())
     }
 
     pub(crate) fn can_fix(&self, step: Step, text: &str) -> bool {
@@ -148,7 +168,21 @@ impl<'a> Context<'a> {
                             .any(|condition| condition.column == reading.terms[term].name)
                     })
                 };
-                let clauses = reading.clauses.iter().filter(|clause| clause.is_outright && !clause.choices.is_empty());
+                // A value's name is a condition unless the chart gives it another meaning: "rain" may be a column too.
+                let is_plotted = |clause: &Clause| {
+                    let rivals =
+                        reading.links.iter().filter(|link| overlap(&link.span, &clause.span)).map(|link| link.term);
+                    let is_compared = |&term: &usize| {
+                        clause.values > 1
+                            || reading.asks_for_share()
+                            || reading.best_link(term).is_some_and(|link| link.is_firm())
+                    };
+                    rivals
+                        .chain(clause.choices.iter().filter_map(|choice| choice.term).filter(is_compared))
+                        .any(|term| draft.columns.contains(&term))
+                };
+                let is_binding = |clause: &&Clause| clause.is_outright || clause.is_value && !is_plotted(clause);
+                let clauses = reading.clauses.iter().filter(is_binding).filter(|clause| !clause.choices.is_empty());
                 clauses.map(|clause| (clause.choices.iter().any(|choice| tests(choice.term)), "condition")).collect()
             }
             Step::Aggregate => {
@@ -176,6 +210,7 @@ impl<'a> Context<'a> {
                 vec![
                     (is_possible.is_none_or(|asked| asked == mark), "kind of chart"),
                     (is_laid_out && can_turn, "layout"),
+                    (demands.limit.is_none() || demands.mark.is_some() || mark != Mark::Point, "order"),
                     (demands.log.is_empty() || !matches!(mark, Mark::Arc | Mark::Rect), "log scale"),
                 ]
             }
@@ -230,6 +265,16 @@ impl<'a> Context<'a> {
                 let text = self.reading.write(&decision);
                 score += STICKINESS
                     * f32::from(text == *earlier || step == Step::Encoding && text.starts_with(&format!("{earlier},")));
+            }
+            if let Decision::Columns(columns) = &decision {
+                let missed = self
+                    .reading
+                    .demands
+                    .named
+                    .iter()
+                    .filter(|(terms, _)| !terms.iter().any(|term| columns.contains(term)));
+                score -= missed.map(|(_, loss)| loss).sum::<f32>();
+                score += 2.0 * STICKINESS * f32::from(self.kept_columns == Some(columns.len()));
             }
             let draft = path.draft.with(decision);
             let broken = [path.broken.clone(), self.broken(&draft, step)].concat();

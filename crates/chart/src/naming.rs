@@ -4,6 +4,9 @@ use table::{Aggregate, Arithmetic, Condition, Filter, Formula, MONTHS, Op, TimeU
 
 use crate::{Axis, BarLayout, Chart, Field, Mark, Order, format};
 
+/// Names of columns that say no more than that they hold the time.
+const TIME_WORDS: [&str; 4] = ["date", "time", "timestamp", "datetime"];
+
 fn is_listed(list: &str, word: &str) -> bool {
     table::list(include_str!("../data/words.txt"), list).any(|entry| entry.eq_ignore_ascii_case(word))
 }
@@ -205,7 +208,7 @@ impl Chart {
         match field.aggregate {
             None => match field.time_unit {
                 Some(unit)
-                    if !["date", "time", "timestamp", "datetime", "day", unit.noun()].contains(&subject.as_str()) =>
+                    if !TIME_WORDS.contains(&subject.as_str()) && !["day", unit.noun()].contains(&subject.as_str()) =>
                 {
                     format!(
                         "{} of {subject}",
@@ -259,6 +262,9 @@ impl Chart {
             _ if self.layout(layer) == BarLayout::Normalized => {
                 (phrase(&Field { share: true, ..encoding.y.clone() }), vec![&encoding.x])
             }
+            Mark::Line | Mark::Area if TIME_WORDS.contains(&phrase(&encoding.x).as_str()) => {
+                (phrase(&encoding.y) + " over time", Vec::new())
+            }
             _ => (phrase(&encoding.y), vec![&encoding.x]),
         };
         groups.extend(encoding.color.iter().filter(|_| layer.mark != Mark::Rect).chain(&self.facet));
@@ -276,8 +282,18 @@ impl Chart {
             self.having().map(|(op, bound)| Condition::new(&phrase(layer.measure()), op, bound)).collect();
         let conditions = [filter_phrase(&self.filter()), group_phrase(&bounds).join(" and ")];
         let conditions: Vec<String> = conditions.into_iter().filter(|text| !text.is_empty()).collect();
-        if !conditions.is_empty() {
-            title += &format!(", where {}", conditions.join(" and "));
+        let conditions = conditions.join(" and ");
+        // "In 2005" says all that "where year is 2005" does.
+        let period = ["year is ", "date is in ", "date is on ", "year is from ", "date is from "]
+            .iter()
+            .rev()
+            .find_map(|lead| conditions.strip_prefix(lead));
+        match period.filter(|period| {
+            !period.contains(" is ") && (period.starts_with(char::is_numeric) || period.starts_with(char::is_uppercase))
+        }) {
+            Some(period) => title += &format!(", {}", period.replace(" or ", " and ")),
+            None if conditions.is_empty() => {}
+            None => title += &format!(", where {conditions}"),
         }
         title
     }

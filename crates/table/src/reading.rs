@@ -69,7 +69,13 @@ pub(crate) struct Spellings {
 
 impl Spellings {
     pub(crate) fn key(cell: &str) -> String {
-        cell.split_whitespace().collect::<Vec<_>>().join(" ").nfc().flat_map(char::to_lowercase).collect()
+        cell.trim_end_matches('.')
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .nfkc()
+            .flat_map(char::to_lowercase)
+            .collect()
     }
 
     fn read<'a>(&'a self, cell: &'a str, odd: &mut Odd) -> Option<&'a str> {
@@ -118,7 +124,7 @@ impl Odd {
         let fate = match storage {
             Storage::Number => format!("cannot be read as a number and {are} treated as missing"),
             Storage::Time => format!("cannot be read as a date and {are} treated as missing"),
-            Storage::Text => format!("{are} counted with a value that differs only in case or spacing"),
+            Storage::Text => format!("{are} counted with a value that differs only in case, spacing or a full stop"),
         };
         let remedy = format!("--type \"{column}=nominal\" keeps every cell as written");
         (self.count > 0).then(|| format!("{} {cells} of \"{column}\" ({examples}) {fate}; {remedy}.", self.count))

@@ -93,12 +93,15 @@ impl Table {
     /// Reads a file: CSV or TSV, a workbook, JSON, JSON Lines or Parquet, any of them also gzipped.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
         let name = path.file_prefix().unwrap_or_default().to_string_lossy();
-        Self::new(&name, read::sheet(Bytes::open(path)?, options)?, options)
+        let is_json = path
+            .extension()
+            .is_some_and(|ending| ["json", "jsonl", "ndjson"].iter().any(|json| ending.eq_ignore_ascii_case(json)));
+        Self::new(&name, read::sheet(Bytes::open(path)?, is_json, options)?, options)
     }
 
     /// Reads the same formats from a stream, such as standard input or bytes in memory.
     pub fn read(name: &str, stream: impl Read, options: &ReadOptions) -> Result<Self> {
-        Self::new(name, read::sheet(Bytes::spool(stream)?, options)?, options)
+        Self::new(name, read::sheet(Bytes::spool(stream)?, false, options)?, options)
     }
 
     fn new(name: &str, mut sheet: Sheet, options: &ReadOptions) -> Result<Self> {

@@ -27,7 +27,8 @@ pub(crate) struct Word {
     pub text: String,
     pub stem: String,
     pub vector: Option<Box<Vector>>,
-    is_known: bool,
+    /// Whether it is a whole word of the vocabulary.
+    pub is_known: bool,
 }
 
 pub(crate) fn stem(word: &str) -> String {

@@ -49,6 +49,7 @@ fn groupings(reading: &Reading, draft: &Draft, terms: &[usize]) -> Vec<Vec<Slot>
             (Class::Time, []) => {
                 vec![natural_period(reading, draft, term).map(How::Period).map(slot).into_iter().collect()]
             }
+            (Class::Time, [unit]) if reading.schema.profile.columns[term].grain == Some(*unit) => vec![Vec::new()],
             (Class::Time, [unit]) => vec![vec![slot(How::Period(*unit))]],
             (Class::Time, [first, second, ..]) => {
                 // Of two periods, the shorter comes round within the longer: the months of each year.
@@ -81,7 +82,15 @@ fn groupings(reading: &Reading, draft: &Draft, terms: &[usize]) -> Vec<Vec<Slot>
 }
 
 /// The aggregates that make sense of a term. A rate, a price or an id is summed only when that is asked for.
-fn aggregates(reading: &Reading, index: usize) -> Vec<Aggregate> {
+fn aggregates(reading: &Reading, draft: &Draft, index: usize) -> Vec<Aggregate> {
+    let is_one_period = |period: usize| {
+        let fixes =
+            |condition: &table::Condition| condition.column == reading.terms[period].name && condition.op == Op::Equal;
+        draft.columns.contains(&period)
+            || matches!(&draft.conditions.filter.0[..], [first, rest @ ..] if first.iter().any(|condition| fixes(condition) && rest.iter().all(|group| group.contains(condition))))
+    };
+    let counts_twice =
+        reading.terms[index].is_stock && reading.schema.period.is_some_and(|period| !is_one_period(period));
     let (term, asked) = (&reading.terms[index], &reading.demands.aggregates);
     let is_valid = |aggregate: &Aggregate| match aggregate {
         Aggregate::Distinct => {
@@ -95,7 +104,9 @@ fn aggregates(reading: &Reading, index: usize) -> Vec<Aggregate> {
         _ if term.storage != Storage::Number => false,
         _ if asked.contains(aggregate) => true,
         _ if !term.is_measure() => false,
-        Aggregate::Sum => term.nature != Nature::Level && !(term.is_ratio() && asked.contains(&Aggregate::Mean)),
+        Aggregate::Sum => {
+            term.nature != Nature::Level && !counts_twice && !(term.is_ratio() && asked.contains(&Aggregate::Mean))
+        }
         Aggregate::Mean => !term.is_ratio(),
         Aggregate::Max => reading.has("most"),
         Aggregate::Min => reading.has("least"),
@@ -108,22 +119,21 @@ fn aggregates(reading: &Reading, index: usize) -> Vec<Aggregate> {
 }
 
 /// The ways to measure: a count, one column, several columns alike, or as each was asked for.
-fn measurings(reading: &Reading, columns: &[usize]) -> Vec<Vec<Slot>> {
+fn measurings(reading: &Reading, draft: &Draft) -> Vec<Vec<Slot>> {
+    let columns = &draft.columns;
     let slot = |term: usize, aggregate| Slot::new(term, How::Aggregate(aggregate));
     let mut ways = vec![vec![Slot::COUNT]];
-    ways.extend(
-        columns
-            .iter()
-            .flat_map(|&term| aggregates(reading, term).into_iter().map(move |aggregate| vec![slot(term, aggregate)])),
-    );
+    ways.extend(columns.iter().flat_map(|&term| {
+        aggregates(reading, draft, term).into_iter().map(move |aggregate| vec![slot(term, aggregate)])
+    }));
     for class in [&[Class::Amount][..], &[Class::Amount, Class::Discrete]] {
         let measures: Vec<usize> =
             columns.iter().copied().filter(|&term| class.contains(&reading.terms[term].class)).collect();
         for aggregate in
-            measures.first().filter(|_| measures.len() > 1).map_or(Vec::new(), |&term| aggregates(reading, term))
+            measures.first().filter(|_| measures.len() > 1).map_or(Vec::new(), |&term| aggregates(reading, draft, term))
         {
             if aggregate != Aggregate::Distinct
-                && measures.iter().all(|&term| aggregates(reading, term).contains(&aggregate))
+                && measures.iter().all(|&term| aggregates(reading, draft, term).contains(&aggregate))
             {
                 ways.push(measures.iter().map(|&term| slot(term, aggregate)).collect());
             }
@@ -183,6 +193,12 @@ fn candidate(reading: &Reading, draft: &Draft) -> Candidate {
             hash!("nature", role, term.nature, term.is_measure()),
             hash!("size", role, reading.size(slot), term.is_measure()),
         ]);
+        features.push(hash!(
+            "groups",
+            role,
+            term.class,
+            reading.best_link(index).map(|link| reading.is_grouping(link))
+        ));
         features.push(hash!("repeats", role, term.class, term.is_unique, reading.table_size()));
         if term.storage == Storage::Number || slot.aggregate().is_some() {
             features.extend(reading.surroundings(
@@ -194,8 +210,17 @@ fn candidate(reading: &Reading, draft: &Draft) -> Candidate {
         if slot.aggregate().is_some() {
             let names = reading.schema.names.get(index).into_iter().flatten();
             features.extend(
-                names.map(|&(word, _)| hash!("named", slot.aggregate(), reading.schema.name_words[word].stem.as_str())),
+                names
+                    .filter(|_| term.nature == Nature::Unknown)
+                    .map(|&(word, _)| hash!("named", slot.aggregate(), reading.schema.name_words[word].stem.as_str())),
             );
+            features.push(hash!(
+                "by default",
+                reading.demands.aggregates.is_empty(),
+                term.nature,
+                slot.aggregate(),
+                reading.table_size()
+            ));
             features.push(hash!("flag", term.yes.is_some(), slot.aggregate()));
         }
     }
@@ -216,7 +241,7 @@ pub(super) fn options(reading: &Reading, draft: &Draft) -> Vec<Candidate> {
     {
         ways.clear();
     }
-    for mut measures in measurings(reading, &draft.columns) {
+    for mut measures in measurings(reading, draft) {
         let others: Vec<usize> =
             draft.columns.iter().copied().filter(|&term| measures.iter().all(|slot| slot.term != Some(term))).collect();
         if let [Slot { term, how: how @ How::Aggregate(Aggregate::Count | Aggregate::Sum) }] = &mut measures[..]

@@ -72,6 +72,7 @@ fn member<'r>(reading: &'r Reading, term: usize, unnamed_rank: Option<usize>) ->
         hash!("size", class, reading.size(Slot::new(term, How::Plain)), reading.table_size()),
         hash!("unique", class, column.is_unique, column.distinct == 1),
         hash!("computed", column.formula.is_some()),
+        hash!("entity", column.is_entity, unnamed_rank.is_some()),
     ];
     if let Some(link) = link {
         let (quality, strength) = (
@@ -93,6 +94,14 @@ fn member<'r>(reading: &'r Reading, term: usize, unnamed_rank: Option<usize>) ->
             hash!("subject", is_subject, class, quality > 4, is_counted),
             hash!("counted", is_counted, class, column.is_unique, link.is_firm()),
             hash!("mentions", mentions),
+            hash!(
+                "counted in",
+                is_counted,
+                class,
+                reading.table_size(),
+                reading.word(link.span.end - 1).ends_with('s')
+            ),
+            hash!("groups", reading.is_grouping(link), class, link.is_tied),
             hash!("is cue", reading.class_at(link.span.start), link.how),
             hash!("plural", reading.word(link.span.end - 1).ends_with('s'), class),
         ]);
@@ -144,7 +153,29 @@ fn candidate(reading: &Reading, members: &[&Member]) -> Candidate {
     let shape = hash!("shape", measures, times, members.len());
     features.extend([hash!("set", reading.signature(slots())), shape, hash!("assumes", assumed, shape)]);
     features.extend(reading.crossed(shape));
+    for (clause, term) in
+        reading.clauses.iter().filter_map(|clause| Some((clause, &reading.terms[clause.choices.first()?.term?])))
+    {
+        features.push(hash!(
+            "with condition",
+            term.class,
+            term.is_entity,
+            clause.values.min(2),
+            reading.signature(slots()),
+            assumed
+        ));
+    }
+    let names =
+        |member: &Member| reading.schema.names.get(member.term).and_then(|name| name.last()).map(|(word, _)| *word);
     for (index, ours) in members.iter().enumerate() {
+        // Of "IMDB Votes" and "IMDB Rating", the second goes better with "Critics' Rating".
+        let is_tied = |member: &Member| member.link.is_some_and(|link| link.is_tied);
+        features.extend(
+            members[..index]
+                .iter()
+                .filter(|theirs| is_tied(ours) || is_tied(theirs))
+                .map(|theirs| hash!("alike", names(ours) == names(theirs))),
+        );
         for (a, b) in members[..index].iter().filter_map(|theirs| ours.link.zip(theirs.link)) {
             features.extend(
                 overlap(&a.span, &b.span)
@@ -201,7 +232,17 @@ pub(super) fn options(reading: &Reading, _: &Draft) -> Vec<Candidate> {
         let grown = sets.iter().map(|set| [&set[..], &[member]].concat()).filter(|set| {
             let unsure = set.iter().filter(|member| !is_sure(member)).count();
             let assumed = set.iter().filter(|member| !member.is_named).count();
-            assumed <= most_assumed && unsure <= 2 && (set.len() <= 3 || set.len() <= 6 && unsure <= 1 && assumed == 0)
+            // The same words do not name two columns, unless they fit both alike.
+            let is_borrowed =
+                |ours: &Link, theirs: &Link| overlap(&ours.span, &theirs.span) && ours.is_beaten != theirs.is_beaten;
+            let borrows = set[..set.len() - 1]
+                .iter()
+                .any(|other| member.link.zip(other.link).is_some_and(|(ours, theirs)| is_borrowed(ours, theirs)));
+            let is_demanded = set.iter().all(|member| reading.demands.columns.contains(&member.term));
+            (!borrows || is_demanded)
+                && assumed <= most_assumed
+                && unsure <= 2
+                && (set.len() <= 3 || set.len() <= 6 && unsure <= 1 && assumed == 0)
         });
         sets.extend(grown.collect::<Vec<_>>());
     }

@@ -72,6 +72,7 @@ pub(crate) fn is_valid(reading: &Reading, draft: &Draft, mark: Mark, placement: 
                 && is_small
                 && color.is_none()
                 && x.term.is_some()
+                && draft.conditions.having.is_empty()
                 && (is_named || is_whole && reading.groups(x) <= 16)
         }
         Mark::Rect => color.is_some_and(is_aggregated) && !is_aggregated(x) && !is_aggregated(y) && x.term.is_some(),

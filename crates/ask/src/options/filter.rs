@@ -20,7 +20,7 @@ type Chosen<'r> = (&'r Clause, &'r Choice);
 fn join(reading: &Reading, chosen: &[Chosen]) -> Option<Conditions> {
     let mut alternatives: Vec<Vec<(Option<usize>, Filter)>> = vec![Vec::new()];
     let mut end = None;
-    for (clause, choice) in chosen.iter().filter(|(_, choice)| choice.term.is_some()) {
+    for (clause, choice) in chosen.iter().filter(|(_, choice)| !choice.filter.is_empty()) {
         let is_or =
             end.replace(clause.span.end).is_some_and(|end| (end..clause.span.start).any(|at| reading.word(at) == "or"));
         let is_equality = |filter: &Filter| filter.conditions().all(|condition| condition.op == Op::Equal);

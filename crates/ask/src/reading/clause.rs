@@ -32,8 +32,19 @@ pub(crate) struct Clause {
     pub choices: Vec<Choice>,
     /// Whether the words can be nothing but a condition.
     pub is_outright: bool,
+    /// Whether the words are surely the name of a value, though they may name something else too.
+    pub is_value: bool,
     /// The number of cell values that it names.
     pub values: usize,
+}
+
+impl Clause {
+    /// Whether a link's words are part of the condition. In "are males bigger than females", "bigger" is not.
+    pub(crate) fn covers(&self, link: &Link) -> bool {
+        let is_inner = self.span.start < link.span.start && link.span.end < self.span.end;
+        within(&link.span, &self.span) && !(self.values > 1 && is_inner)
+            || self.subject.as_ref().is_some_and(|subject| overlap(subject, &link.span))
+    }
 }
 
 /// What a clause says of numbers or dates: any of several groups of comparisons.
@@ -197,10 +208,24 @@ impl Reading<'_> {
         let has_stranger = [lead, self.before(lead), span.start, span.end]
             .into_iter()
             .any(|at| self.is_stranger(at) && !self.word(at).ends_with('s'));
+        // With no column named, "over 85" can only mean the one measure that reaches across 85.
+        let spans = |&term: &usize| {
+            let column = &self.schema.profile.columns[term];
+            self.terms[term].is_measure()
+                && column
+                    .spread
+                    .zip(literal.number_in(column))
+                    .is_some_and(|([least, _, greatest], bound)| least < bound && bound < greatest)
+        };
+        let mut spanning = (0..self.schema.terms.len()).filter(spans);
+        let sole = spanning
+            .next()
+            .filter(|_| spanning.next().is_none() && !self.is_subject(span.end.min(self.tokens.len() - 1)));
         let mut ranked = Vec::new();
         for (term, column) in self.schema.profile.columns.iter().enumerate() {
             let links = self.links.iter().filter(|link| {
                 link.term == term
+                    && self.tokens[link.span.start].is_word()
                     && (link.is_likely() || link.how == Match::Sense || link.is_beaten && link.quality > 0.4)
             });
             let near = links
@@ -209,8 +234,9 @@ impl Reading<'_> {
             let is_time = is_about_time && (self.terms[term].is_temporal() || !matches!(literal, Literal::Number(..)));
             let (shares_unit, is_named) =
                 (literal.shares_unit(column), self.best_link(term).is_some_and(Link::is_likely));
-            let is_fallback =
-                *is_marked && !has_stranger && (is_named && self.terms[term].is_measure() || previous == Some(term));
+            let is_fallback = *is_marked
+                && !has_stranger
+                && (is_named && self.terms[term].is_measure() || previous == Some(term) || sole == Some(term));
             let is_near = near.is_some_and(|(nearness, link)| {
                 if *is_marked {
                     !has_stranger || nearness <= 2
@@ -265,6 +291,7 @@ impl Reading<'_> {
                 + 3 * usize::from(shares_unit)
                 + 3 * usize::from(previous == Some(term))
                 + usize::from(is_named)
+                + usize::from(class == Class::Year)
                 + nearness.map_or(0, |nearness| 8 - nearness);
             ranked.push((
                 prior,
@@ -307,6 +334,19 @@ impl Reading<'_> {
                 },
             ));
         }
+        // A column that is named right at the comparison rules out those that are only assumed.
+        let is_beside = |near: &Option<Range<usize>>| {
+            near.as_ref().is_some_and(|near| {
+                self.links.iter().any(|link| {
+                    link.span == *near
+                        && link.how >= Match::Stem
+                        && self.nearness(link, span).is_some_and(|nearness| nearness <= 2)
+                })
+            })
+        };
+        if !is_about_time && ranked.iter().any(|(_, near, _)| is_beside(near)) {
+            ranked.retain(|(_, near, choice)| is_beside(near) || choice.term.is_none());
+        }
         ranked.sort_by_key(|(prior, ..)| std::cmp::Reverse(*prior));
         ranked.truncate(3);
         let is_year =
@@ -321,6 +361,7 @@ impl Reading<'_> {
             subject,
             choices,
             is_outright,
+            is_value: false,
             values: groups.len() - usize::from(groups.len() == 1),
         })
     }
@@ -391,24 +432,32 @@ impl Reading<'_> {
         let is_marked = matches!(self.class_at(lead), "only" | "not" | "equal")
             || self.class_at(span.end) == "only"
             || self.neighbour(columns[0], span).is_some();
-        let is_plain = *is_whole
+        // Among hundreds of names, almost any word is one, so there it must also be written or placed as a name.
+        let is_placed = ["in", "for", "from", "at", "of", "by", "and", "vs"].contains(&self.word(lead));
+        let is_alone = rival.is_none_or(|link| link.term == columns[0]) && *how >= Match::Stem;
+        let is_name = self.terms[columns[0]].distinct <= 60
+            || self.tokens[span.start].is_capitalized
+            || is_placed
+            || span.len() > 1
+            || *how < Match::Same && *how > Match::Meaning;
+        let is_value = (*is_whole && is_name
+            || self.tokens[span.start].is_capitalized && (is_placed || is_alone)
+            || is_placed && is_alone)
             && *how >= Match::Sense
             && !is_subject
-            && rival.is_none_or(|link| link.how < Match::Sense || link.term == columns[0])
             && self.terms[columns[0]].distinct > 1;
-        let is_outright = is_plain
-            || is_marked && *how >= Match::Sense && !is_subject
-            || is_capitalized
-                && *how >= Match::Stem
-                && rival.is_none()
-                && !is_subject
-                && ["in", "for", "from", "at"].contains(&self.word(lead));
+        let is_rivalled = rival.is_some_and(|link| link.how >= Match::Sense && link.term != columns[0]);
+        // In "rainy days", the word describes rows.
+        let is_attribute = span.end < self.tokens.len() && (self.is_subject(span.end) || self.word(span.end) == "days");
+        let is_outright =
+            is_value && (!is_rivalled || is_attribute) || is_marked && *how >= Match::Sense && !is_subject;
         let subject = self.neighbour(columns[0], span).map(|link| link.span.clone());
         Clause {
             span: span.clone(),
             subject,
             choices: columns.iter().take(3).map(choice).collect(),
             is_outright,
+            is_value,
             values: 1,
         }
     }
@@ -458,6 +507,7 @@ impl Reading<'_> {
                 subject,
                 choices: term.map(choice).into_iter().collect(),
                 is_outright: true,
+                is_value: false,
                 values: 0,
             })
         };
@@ -494,6 +544,7 @@ impl Reading<'_> {
             subject: None,
             choices: vec![choice],
             is_outright,
+            is_value: false,
             values: 0,
         })
     }
@@ -506,7 +557,8 @@ impl Reading<'_> {
                 let joins = |at: usize| {
                     [",", "and", "or", "nor", "the", "&", "/", "\"", "'", ".", "in", "from", "to", "with", "than", "on"]
                         .contains(&self.word(at))
-                        || self.class_at(at) == "hint_versus"
+                        || matches!(self.class_at(at), "hint_versus" | "greater" | "less")
+                        || self.is_subject(at)
                 };
                 let is_equality = |clause: &Clause| {
                     clause.values > 0
@@ -601,17 +653,31 @@ impl Reading<'_> {
             !self.clauses.iter().any(|clause| overlap(&clause.span, &mention.span))
                 && !taken.iter().any(|span| overlap(span, &mention.span))
         });
+        // In "not rated R", the first words are no value, although "Not Rated" is one.
+        let all = mentions.clone();
+        mentions.retain(|mention| {
+            self.class_at(mention.span.start) != "not"
+                || !all.iter().any(|next| next.span.start == mention.span.end && next.column == mention.column)
+        });
         mentions.sort_by_key(|mention| mention.span.start);
         self.clauses.extend(
             mentions.chunk_by(|a, b| a.span == b.span).map(|alike| self.value_clause(alike)).collect::<Vec<_>>(),
         );
+        // Words that are surely a value name no column.
+        self.links.retain(|link| {
+            link.how > Match::Sense
+                || !self
+                    .clauses
+                    .iter()
+                    .any(|clause| clause.is_value && clause.is_outright && within(&link.span, &clause.span))
+        });
         for link in self.links.clone() {
             self.clauses.extend(self.flag_clause(&link));
         }
         self.clauses.sort_by_key(|clause| clause.span.start);
         self.join_lists();
         self.negate();
-        let is_share = self.has("share") || self.tokens.iter().any(|token| token.text == "rate");
+        let is_share = self.asks_for_share();
         for clause in &mut self.clauses {
             // Naming every value of a column, or asking for one value's share, is a way of naming the column.
             let distinct = clause
@@ -619,7 +685,11 @@ impl Reading<'_> {
                 .first()
                 .and_then(|choice| choice.term)
                 .map_or(usize::MAX, |term| self.terms[term].distinct);
-            clause.is_outright &= clause.values < distinct;
+            if clause.values >= distinct {
+                (clause.is_outright, clause.is_value) = (false, false);
+                self.demands.named.push((clause.choices.iter().filter_map(|choice| choice.term).collect(), 3.0));
+                clause.choices.iter_mut().for_each(|choice| choice.filter = Filter::default());
+            }
             let is_shared_out = is_share
                 && clause.values > 0
                 && distinct <= 12

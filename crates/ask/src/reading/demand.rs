@@ -5,14 +5,19 @@ use std::ops::Range;
 use chart::{Axis, BarLayout, Bin, Mark, Order, Orientation};
 use table::Aggregate;
 
+use super::link::Link;
 use super::{Reading, distance};
 use crate::language::cue::Cue;
+use crate::language::word::Match;
+use crate::schema::Class;
 use crate::step::Place;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Demands {
     /// Terms that must be plotted.
     pub columns: Vec<usize>,
+    /// For each phrase that names a column: the terms that it may mean, and what a chart loses by having none.
+    pub named: Vec<(Vec<usize>, f32)>,
     pub aggregates: Vec<Aggregate>,
     /// The measures that an aggregate's word stands right before.
     pub measured: Vec<(Aggregate, usize)>,
@@ -157,8 +162,51 @@ impl Reading<'_> {
         earlier.or(later).map(|link| link.term).filter(|_| !is_counted)
     }
 
+    /// How much a chart loses, as a logarithm, by leaving out what a link names. It loses nothing if the words say
+    /// what the rows are, what a condition tests or what the order follows.
+    fn call_for(&self, link: &Link) -> Option<f32> {
+        let (term, lead) = (&self.terms[link.term], self.before(link.span.start));
+        let is_compound = self.links.iter().any(|other| {
+            other.is_likely() && other.term != link.term && other.span.start == link.span.end && other.how >= link.how
+        });
+        let is_rows = link.span.clone().all(|at| self.is_subject(at)) || self.class_at(lead) == "count";
+        let is_order = self
+            .cues_of(&ORDERS)
+            .any(|cue| cue.span.end <= link.span.start && cue.class != "top" && cue.class != "bottom");
+        let measures = self.links.iter().filter(|other| other.is_firm() && self.terms[other.term].is_measure()).count();
+        let names_rows = term.class == Class::Label
+            && (measures > 1 || !["by", "per", "each"].contains(&self.word(lead)) || self.has("hint_spread"));
+        let is_tested = self.is_in_condition(link);
+        let is_cue =
+            self.cue_at(link.span.start).is_some_and(|cue| !matches!(cue.class, "most" | "least" | "greater" | "less"))
+                || ["most", "least", "highest", "lowest", "best"].contains(&self.word(link.span.start));
+        let loss = match link.how {
+            _ if link.is_firm() => 3.0,
+            Match::Implied | Match::Meaning => return None,
+            Match::Sense => 1.5 * f32::from(term.is_measure()),
+            _ => 2.5 * f32::from(link.strength > 0.7),
+        };
+        (link.is_likely()
+            && term.distinct > 1
+            && !is_compound
+            && !is_rows
+            && !is_order
+            && !names_rows
+            && !is_tested
+            && !is_cue
+            && self.class_at(lead) != "not")
+            .then_some(loss)
+    }
+
     pub(super) fn read_demands(&mut self) {
         let mut demands = std::mem::take(&mut self.demands);
+        for (link, loss) in self.links.iter().filter_map(|link| Some((link, self.call_for(link)?))) {
+            let rivals = self.links.iter().filter(|other| !other.is_beaten && super::overlap(&other.span, &link.span));
+            let terms: Vec<usize> = rivals.map(|other| other.term).collect();
+            if demands.named.iter().all(|(others, _)| !others.contains(&link.term)) {
+                demands.named.push((terms, loss));
+            }
+        }
         for (aggregate, target) in self.cues.iter().filter_map(|cue| self.named_aggregate(cue)) {
             demands.aggregates.extend((!demands.aggregates.contains(&aggregate)).then_some(aggregate));
             demands.measured.extend(target.map(|term| (aggregate, term)));

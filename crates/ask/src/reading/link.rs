@@ -58,7 +58,7 @@ impl Reading<'_> {
                 "" if !token.is_stop() => Match::Meaning,
                 "" if ["who", "kind", "kinds"].contains(&token.text.as_str()) => Match::Sense,
                 "" => Match::Same,
-                _ => Match::Stem,
+                _ => Match::Abbreviation,
             };
             let found = said.names(written).filter(|(how, _)| *how >= least);
             matches.extend(found.map(|(how, likeness)| (at..at + 1, how, likeness)));
@@ -127,6 +127,36 @@ impl Reading<'_> {
                     break;
                 }
             }
+            // In "beak length and depth" and "min and max temperature", a word serves two names.
+            let is_shared = |other: usize| {
+                let between = if other < start { other + 1..start } else { link.span.end..other };
+                (1..=3).contains(&between.len())
+                    && between.clone().any(|at| ["and", "or", "vs", "versus", "/", ","].contains(&self.word(at)))
+                    && between.clone().any(|at| at == start.wrapping_sub(1) || at == link.span.end)
+                    && between.len() > 1
+            };
+            let shared = unused.iter().filter_map(|(word, weight)| {
+                Some((
+                    matches[*word].iter().find(|found| found.1 >= Match::Abbreviation && is_shared(found.0.start))?.2,
+                    weight,
+                ))
+            });
+            let gain: f32 = shared
+                .filter(|_| link.how >= Match::Abbreviation)
+                .map(|(likeness, weight)| likeness * weight * 0.9)
+                .sum();
+            (link.quality, link.strength) = (link.quality + gain / whole, link.strength + gain * 0.3);
+            // "Hottest" is rather the maximum temperature, and "coldest" the minimum.
+            let extreme =
+                [("most", "max"), ("least", "min")].into_iter().find(|(class, _)| self.class_at(start) == *class);
+            if extreme.is_some_and(|(_, word)| {
+                unused.iter().any(|(index, _)| self.schema.name_words[*index].text.starts_with(word))
+            }) {
+                link.quality += 0.2;
+            }
+            // Of several columns that a word only hints at, a mostly empty one is the least likely.
+            let filled = self.schema.profile.columns[term].present as f32 / self.schema.profile.sampled as f32;
+            link.quality *= if link.how <= Match::Sense { 0.6 + 0.4 * filled } else { 1.0 };
             // A column called "A" or "From" is linked only where it cannot be the English word.
             let is_spelled_out = link.quality > 0.99
                 && (name.len() > 1
@@ -178,10 +208,17 @@ impl Reading<'_> {
             !self.cues.iter().any(|cue| {
                 cue.span.len() > link.span.len()
                     && within(&link.span, &cue.span)
-                    && cue.class != "time"
+                    && (cue.class != "time" || link.quality < 0.9)
                     && !cue.class.contains("_of_")
             })
         });
+        // A word that spells one column does not also hint at others.
+        let spelled: Vec<Range<usize>> = links
+            .iter()
+            .filter(|link| link.how >= Match::Stem && link.strength > 0.9)
+            .map(|link| link.span.clone())
+            .collect();
+        links.retain(|link| link.how > Match::Sense || !spelled.iter().any(|span| within(&link.span, span)));
         links.sort_by(|a, b| b.score().total_cmp(&a.score()));
         let mut crowd = vec![0; self.tokens.len()];
         links.retain(|link| {
@@ -253,7 +290,8 @@ impl Reading<'_> {
             let groups = ["by", "per", "each", "every", "which", "what", "over", "across", "and", "of", "into"]
                 .contains(&self.word(self.before(cue.span.start)));
             let is_counted = matches!(self.class_at(self.before(cue.span.start)), "count" | "distinct");
-            if self.word(cue.span.start) == "days" && (!groups || is_counted) {
+            let is_ranked = matches!(self.class_at(self.before(cue.span.start)), "most" | "least");
+            if self.word(cue.span.start) == "days" && (!groups && !is_ranked || is_counted) {
                 continue;
             }
             self.units.extend(unit.filter(|unit| !self.units.contains(unit)));
@@ -288,10 +326,20 @@ impl Reading<'_> {
 
     /// Whether a link's words only say what a condition tests.
     pub(crate) fn is_in_condition(&self, link: &Link) -> bool {
-        self.clauses.iter().any(|clause| {
-            within(&link.span, &clause.span)
-                || clause.subject.as_ref().is_some_and(|subject| overlap(subject, &link.span))
-        })
+        self.clauses.iter().any(|clause| clause.covers(link))
+    }
+
+    /// Whether a link stands in a list after "by" or "per".
+    pub(crate) fn is_grouping(&self, link: &Link) -> bool {
+        let is_listed = |at: usize| {
+            ["and", ",", "the", "of", "#"].contains(&self.word(at))
+                || self.class_at(at) == "count"
+                || self.links.iter().any(|other| other.is_likely() && other.span.contains(&at))
+        };
+        (0..link.span.start)
+            .rev()
+            .find(|&at| !is_listed(at))
+            .is_some_and(|at| self.word(at) == "by" || self.class_at(at) == "hint_each")
     }
 
     /// The link that best shows that a term is to be plotted.

@@ -134,6 +134,10 @@ impl<'a> Reading<'a> {
         self.cues.iter().any(|cue| cue.class == class)
     }
 
+    pub(crate) fn asks_for_share(&self) -> bool {
+        self.has("share") || self.tokens.iter().any(|token| token.text == "rate")
+    }
+
     /// Whether a token is a word of the table's own name: "penguins" in penguins.csv.
     pub(crate) fn is_subject(&self, at: usize) -> bool {
         self.schema.subject.contains(&self.words[at].stem) && !self.tokens[at].is_stop()

@@ -63,6 +63,20 @@ impl Reading<'_> {
         places.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1).filter(is_value).collect()
     }
 
+    /// Whether a word stands where a column would, but names none: "by colour", "average wingspan".
+    fn is_unknown_column(&self, at: usize) -> bool {
+        let lead = self.before(at);
+        let is_measured = matches!(self.class_at(lead), "mean" | "median" | "sum" | "total" | "hint_versus")
+            || self.class_at(at + 1) == "hint_versus";
+        let is_grouping =
+            ["by", "per", "and"].contains(&self.word(lead)) && (0..at).any(|at| ["by", "per"].contains(&self.word(at)));
+        let qualifies = (at + 1..at + 3).any(|next| {
+            self.links.iter().any(|link| link.is_likely() && link.span.start == next)
+                && (at + 1..next).all(|between| self.word(between) == "of" || self.is_stranger(between))
+        });
+        self.is_stranger(at) && (is_measured && self.schema.unpivot.is_none() || is_grouping) && !qualifies
+    }
+
     /// A warning for each part of the question that no chart can take into account.
     pub(crate) fn unread(&self) -> Vec<String> {
         let widened = |span: &Range<usize>| {
@@ -85,6 +99,19 @@ impl Reading<'_> {
             .collect();
         for span in self.unknown_values().iter().filter(|span| !conditions.iter().any(|other| overlap(span, other))) {
             warnings.push(format!("\"{}\" matches no column or value, so it is not applied.", self.quote(span)));
+        }
+        let unknown = self.unknown_values();
+        for at in (0..self.tokens.len()).filter(|&at| self.is_unknown_column(at)) {
+            if !conditions.iter().chain(&unknown).any(|span| span.contains(&at)) {
+                let empty =
+                    self.schema.profile.columns.iter().find(|column| {
+                        column.present == 0 && table::words(&column.name).contains(&self.tokens[at].text)
+                    });
+                warnings.push(empty.map_or_else(
+                    || format!("\"{}\" matches no column.", self.quote(&(at..at + 1))),
+                    |column| format!("The column \"{}\" has no values.", column.name),
+                ));
+            }
         }
         // A comparison with something other than a number, such as another column or a date that reads two ways.
         for cue in self.cues_of(&["greater", "less", "at_least", "at_most", "after", "before", "since", "not_equal"]) {

@@ -21,9 +21,14 @@ pub(super) struct Mention {
     pub is_whole: bool,
 }
 
-/// Lists of spellings of one value, each as its words.
-static ALIASES: LazyLock<Vec<Vec<Vec<&str>>>> = LazyLock::new(|| {
-    senses("value").map(|line| line.split(" = ").map(|alias| alias.split(' ').collect()).collect()).collect()
+/// Lists of spellings of one value, each as its words, and how many of them a table may use.
+static ALIASES: LazyLock<Vec<(Vec<Vec<&str>>, usize)>> = LazyLock::new(|| {
+    let aliases = |line: &'static str| {
+        let (written, said) = line.split_once(" < ").unwrap_or((line, ""));
+        let all = written.split(" = ").chain(said.split_whitespace()).map(|alias| alias.split(' ').collect());
+        (all.collect(), written.split(" = ").count())
+    };
+    senses("value").map(aliases).collect()
 });
 
 impl Reading<'_> {
@@ -96,7 +101,9 @@ impl Reading<'_> {
                 }
             }
         }
-        for aliases in ALIASES.iter().filter(|aliases| aliases.iter().any(|alias| alias == words)) {
+        for (aliases, _) in
+            ALIASES.iter().filter(|(aliases, written)| aliases[..*written].iter().any(|alias| alias == words))
+        {
             for (alias, start) in aliases
                 .iter()
                 .filter(|alias| *alias != words && alias.concat().len() > 1)
@@ -122,7 +129,8 @@ impl Reading<'_> {
         let find =
             |matches: &[(usize, Match)], at: usize| matches.iter().find(|found| found.0 == at).map(|found| found.1);
         let matches: Vec<Vec<(usize, Match)>> = schema.value_words.iter().map(matched).collect();
-        let alias_words: foldhash::HashSet<&str> = ALIASES.iter().flatten().map(|alias| alias[0]).collect();
+        let alias_words: foldhash::HashSet<&str> =
+            ALIASES.iter().flat_map(|(aliases, _)| aliases).map(|alias| alias[0]).collect();
         for cell in &schema.cells {
             let has_alias =
                 cell.words.first().is_some_and(|&word| alias_words.contains(schema.value_words[word].text.as_str()));
@@ -218,7 +226,31 @@ impl Reading<'_> {
         });
         let is_part_of_name = !mention.is_whole
             && self.links.iter().any(|link| link.is_likely() && link.how >= Match::Stem && overlap(span, &link.span));
-        (!is_common || is_quoted || follows_name || is_proper || span.len() > 2)
+        // "Cat" is not short for "category", though "Asst Prof" is for "assistant professor".
+        let is_cut_short =
+            mention.how == Match::Abbreviation && span.len() == 1 && !follows_name && !first.is_capitalized;
+        let is_beside_name = self.links.iter().any(|link| {
+            link.term == mention.column
+                && link.how >= Match::Stem
+                && super::distance(&link.span, span) <= 3
+                && !overlap(&link.span, span)
+        });
+        // Some title among thousands holds any everyday word.
+        let is_chance = !mention.is_whole
+            && self.terms[mention.column].distinct > 60
+            && !first.is_capitalized
+            && !is_quoted
+            && !is_beside_name
+            && span.len() == 1
+            && self.words[span.start].is_known
+            && !["in", "for", "from", "only"].contains(&self.word(self.before(span.start)));
+        let is_code = is_beside_name
+            && mention.value.text() == Some(self.quote(span))
+            && first.is_capitalized
+            && (span.start > 0 || !first.is_stop());
+        !is_cut_short
+            && !is_chance
+            && (!is_common || is_code || is_quoted || follows_name || is_proper || span.len() > 2)
             && (!is_name && !is_part_of_name || is_quoted)
     }
 }

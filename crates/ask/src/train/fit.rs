@@ -17,7 +17,8 @@ const WIDTH: usize = 16;
 const LEAST_SEEN: u32 = 4;
 /// The share of features hidden at each step of training, so that no answer rests on one of them.
 const DROPOUT: u64 = 15;
-const SCHEDULE: Schedule = Schedule { epochs: 4, batch: 16, rate: 0.01, patience: 2, budget: None, seed: 0 };
+const DECAY: f32 = 0.3;
+const SCHEDULE: Schedule = Schedule { epochs: 5, batch: 16, rate: 0.01, patience: 3, budget: None, seed: 0 };
 
 type Row = [f32; WIDTH];
 
@@ -170,7 +171,7 @@ pub(super) fn fit(
         let mut row = |size: f32| std::array::from_fn(|unit| if unit == 0 { 0.0 } else { (random.f32() - 0.5) * size });
         let rows: Vec<Row> =
             (0..keys.len()).map(|index| row(if outputs.contains(&index) { 1.0 } else { 0.05 })).collect();
-        let optimiser = AdamW::new(rows.len() * WIDTH, 0.02);
+        let optimiser = AdamW::new(rows.len() * WIDTH, DECAY);
         let mut network = Network {
             examples: &examples,
             validation: &validation,

@@ -38,6 +38,10 @@ fn pick<T>(random: &mut Rng, items: impl IntoIterator<Item = T>) -> Option<T> {
     random.choice(items.into_iter().collect::<Vec<_>>())
 }
 
+fn plural(phrase: &str) -> String {
+    phrase.strip_suffix('y').map_or(format!("{}s", phrase.trim_end_matches('s')), |stem| format!("{stem}ies"))
+}
+
 /// Draws one alternative for each `<phrase>` and each `(a|b)`, from the innermost out.
 fn expand(pattern: &str, random: &mut Rng) -> String {
     let mut text = pattern.to_owned();
@@ -84,6 +88,7 @@ impl Writer<'_> {
                     && term.yes.is_none()
                     && term.distinct > 1
             }
+            'G' => term.is_entity,
             'K' => term.class == Class::Discrete && term.distinct > 2,
             'T' => term.is_temporal(),
             'P' => term.class == Class::Time,
@@ -122,9 +127,7 @@ impl Writer<'_> {
         match self.random.u32(..100) {
             0..12 => Some(header.clone()),
             12..24 => pick(self.random, telling).map(str::to_owned),
-            24..34 if !phrase.ends_with('s') => {
-                Some(phrase.strip_suffix('y').map_or(format!("{phrase}s"), |stem| format!("{stem}ies")))
-            }
+            24..34 => Some(plural(&phrase)),
             34..46 => pick(self.random, nouns).map(str::to_owned),
             46..50 if phrase.len() > 5 && phrase.is_ascii() => {
                 let at = self.random.usize(2..phrase.len() - 1);
@@ -146,7 +149,7 @@ impl Writer<'_> {
         // Naming both values of a column that has only two leaves nothing to filter.
         if let Some(op) = op.filter(|_| letter != 'C' || column.distinct > 2) {
             let test = Condition::new(&column.name, op, value.clone()).into();
-            self.filter = if letter == 'C' { self.filter.or(&test) } else { self.filter.and(&test) };
+            self.filter = if letter != 'D' { self.filter.or(&test) } else { self.filter.and(&test) };
         }
         Some(if self.random.bool() { value.to_string() } else { value.to_string().to_lowercase() })
     }
@@ -188,21 +191,22 @@ impl Writer<'_> {
             "v" | "w" => self.value('C', Some(Op::Equal))?,
             "x" => self.value('C', None)?,
             "u" => self.value('D', Some(op))?,
+            "g" | "h" => self.value('G', Some(Op::Equal))?,
             "q" => self.bound('N', op)?,
+            "r" => self.bound('M', Op::Greater)?,
+            "z" => self.bound('P', Op::Equal)?,
+            "Ds" => plural(&chart::Name::of(&self.schema.terms[self.column('D')?].name).phrase),
             "y" => self.bound('T', op)?,
             "b" => {
                 let term = &self.schema.terms[self.column('B')?];
                 self.filter = Condition::new(&term.name, Op::Equal, term.yes.clone()?).into();
                 term.name.to_lowercase()
             }
-            "most" | "least" | "verb" => {
-                let term = self.column('M')?;
-                let fits = |word: &&str| {
-                    if slot == "verb" {
-                        !word.ends_with("est") && !word.ends_with("er")
-                    } else {
-                        word.ends_with("est") && is_least(word) == (slot == "least")
-                    }
+            "most" | "least" | "more" | "verb" | "other" => {
+                let term = self.column(if slot == "other" { 'N' } else { 'M' })?;
+                let fits = |word: &&str| match slot {
+                    "most" | "least" => word.ends_with("est") && is_least(word) == (slot == "least"),
+                    _ => !word.ends_with("est") && word.ends_with("er") == (slot == "more"),
                 };
                 let words: Vec<&str> = self.said(term).into_iter().filter(fits).take(8).collect();
                 pick(self.random, words)?.to_owned()
@@ -235,7 +239,7 @@ impl Writer<'_> {
             .into_iter()
             .map(|term| self.schema.terms[term].nature)
             .collect();
-        let chance = natures.iter().map(|nature| [0.85, 0.08, 0.0][*nature as usize]).reduce(f32::min).unwrap_or(0.0);
+        let chance = natures.iter().map(|nature| [0.92, 0.08, 0.0][*nature as usize]).reduce(f32::min).unwrap_or(0.0);
         let aggregate = self.aggregate.unwrap_or(if self.random.f32() < chance { "sum" } else { "mean" });
         let is_number = gold.contains("R(B)") && self.schema.terms[self.column('B')?].storage == table::Storage::Number;
         let gold = gold
@@ -293,7 +297,8 @@ pub(super) fn question(schema: &Schema, random: &mut Rng) -> Option<(String, Gol
         writer.columns.retain(|letter, _| !"DN".contains(*letter));
         writer.columns.extend(plotted.get(&'M').filter(|_| writer.random.f32() < 0.2).map(|&term| ('N', term)));
         writer.columns.extend(plotted.get(&'P').map(|&term| ('T', term)));
-        if kind != "in" || !plotted.contains_key(&'T') {
+        let is_dated = pattern.contains("{y}") || pattern.contains("{z}") || kind == "in" && plotted.contains_key(&'T');
+        if !is_dated {
             let condition = writer.write(&format!("<{kind}>"), op)?;
             text = if writer.random.f32() < 0.12 {
                 format!("{}, {text}", condition.trim_start_matches(", "))

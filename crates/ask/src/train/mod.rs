@@ -44,7 +44,7 @@ pub struct Training {
 
 impl Default for Training {
     fn default() -> Self {
-        Self { base: None, without: Vec::new(), generated: 24_000, budget: None, seed: 0 }
+        Self { base: None, without: Vec::new(), generated: 20_000, budget: None, seed: 0 }
     }
 }
 

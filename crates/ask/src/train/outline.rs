@@ -4,6 +4,12 @@ use table::{ReadOptions, Table, TimeUnit, Value};
 
 use crate::Result;
 
+/// The things that have one row for each period.
+const THINGS: [&str; 20] = [
+    "Brazil", "Kenya", "Norway", "Canada", "India", "Chile", "Egypt", "Italy", "Vietnam", "Peru", "Ghana", "Nepal",
+    "Ohio", "Texas", "Utah", "Alaska", "Lyon", "Osaka", "Leeds", "Turin",
+];
+
 fn cell(kind: &str, row: usize, random: &mut fastrand::Rng) -> String {
     let range = kind
         .split_once("..")
@@ -12,6 +18,8 @@ fn cell(kind: &str, row: usize, random: &mut fastrand::Rng) -> String {
         ("label", _) => format!("Zq{row}x"),
         ("date", _) => Value::Time(TimeUnit::Date.offset(0, 17_897 + random.i64(..).rem_euclid(1400))).to_string(),
         ("year", _) => random.u32(2005..=2022).to_string(),
+        ("thing", _) => THINGS[row % THINGS.len()].to_owned(),
+        ("period", _) => (2000 + row / THINGS.len()).to_string(),
         ("id", _) => random.u32(101..=118).to_string(),
         (_, Some((low, high, true))) => format!("{:.2}", low + (high - low) * random.f64()),
         (_, Some((low, high, false))) => random.i64(low as i64..=high as i64).to_string(),

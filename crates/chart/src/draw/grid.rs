@@ -86,7 +86,7 @@ impl Plot {
 
     /// The height that suits one panel.
     fn panel_height(&self, side: &Channel, width: f64) -> f64 {
-        let Some(domain) = &side.domain else { return (width * 0.52).clamp(130.0, 480.0) };
+        let Some(domain) = &side.domain else { return (width * 0.52).clamp(width.min(190.0), 480.0) };
         let series = self.channels.color.as_ref().and_then(|color| color.domain.as_ref()).map_or(1, Vec::len);
         let side_by_side = matches!(self.mark(), Mark::Bar | Mark::Boxplot)
             && self.layout() == BarLayout::Grouped

@@ -115,7 +115,7 @@ impl Plot {
             self.merge_rest(|datum| &mut datum.x, &mut domain, others);
         } else if shown < all {
             let which = if by == Axis::Y { ["smallest", "largest"] } else { ["first", "last"] };
-            self.note_cut(which[usize::from(order == Order::Desc)], shown, all, channel);
+            self.note_cut(which[usize::from(order == Order::Desc)], shown, all + self.passed_over, channel);
             if by == Axis::Y && values[shown - 1].1 == values[shown].1 && limit.is_some() {
                 self.notes.push("Others tie with the last one shown.".into());
             }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use table::{Aggregate, Bins, Condition, Formula, Key, Measure, Op, Profile, Query, Storage, Table, TimeUnit, Value};
 
+use super::arrange::MOST_ASKED_FOR;
 use super::{Channel, Channels, Datum, Plot};
 use crate::error::invalid;
 use crate::format::{self, counted};
@@ -260,6 +261,30 @@ impl Fetch<'_> {
     }
 }
 
+/// Whether a layer is one bar for each category, of which only the largest or smallest will be shown.
+fn is_ranking(chart: &Chart, layer: &Layer, x: &Channel) -> bool {
+    let is_single = layer.encoding.color.is_none()
+        && chart.facet.is_none()
+        && chart.layers.len() == 1
+        && chart.layers[0].encoding.beside.is_empty();
+    let needs_all = layer.encoding.y.share || layer.layout.is_some() || chart.having().next().is_some();
+    layer.mark == Mark::Bar
+        && x.kind == table::Kind::Nominal
+        && is_single
+        && !needs_all
+        && chart.sort.is_none_or(|sort| sort.by == Axis::Y)
+}
+
+/// Of very many values, the two between which none can be among those shown.
+fn extremes(values: &[Value]) -> Option<[f64; 2]> {
+    let mut numbers: Vec<f64> = values.iter().filter_map(Value::number).collect();
+    let last = numbers.len().checked_sub(1).filter(|&last| last > MOST_MARKS)?;
+    Some(
+        [2 * MOST_ASKED_FOR, last - 2 * MOST_ASKED_FOR]
+            .map(|rank| *numbers.select_nth_unstable_by(rank, f64::total_cmp).1),
+    )
+}
+
 fn on(time: i64, grain: TimeUnit) -> String {
     format!("{} {}", if grain >= TimeUnit::Date { "on" } else { "in" }, format::date(grain.floor(time), Some(grain)))
 }
@@ -327,7 +352,7 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
     query.measures.extend(timeline.iter().flat_map(|(column, _)| ends(&column.as_str().into())));
     let mut answer = fetch.table.run(&query)?;
     let length = answer.columns.first().map_or(0, Vec::len);
-    if length > MOST_GROUPS {
+    if length > MOST_GROUPS && !is_ranking(chart, layer, &fetch.slot(X).channel) {
         return invalid(format!("it has {}; filter the rows or choose a coarser column", counted(length, "group")));
     }
 
@@ -349,7 +374,9 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
     });
 
     let extra = |column: usize, row: usize| extras.get(column).and_then(|values| values[row].number());
-    let (mut rows, mut left_out, mut lacking) = (Vec::with_capacity(length), 0, [false; 5]);
+    let extremes =
+        values[Y].as_ref().filter(|_| is_ranking(chart, layer, &fetch.slot(X).channel)).and_then(|ys| extremes(ys));
+    let (mut rows, mut left_out, mut lacking, mut passed_over) = (Vec::new(), 0, [false; 5], 0);
     let first_end = 1 + usize::from(measured.is_some());
     for row in 0..length {
         let all = extra(0, row).map_or(1, |count| count as usize);
@@ -365,6 +392,13 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
             continue;
         }
         left_out += all - count;
+        if extremes
+            .zip(values[Y].as_ref().and_then(|ys| ys[row].number()))
+            .is_some_and(|([low, high], y)| low < y && y < high)
+        {
+            passed_over += 1;
+            continue;
+        }
         let [x, y, color, size, facet] =
             values.each_ref().map(|values| values.as_ref().map_or(Value::Null, |values| values[row].clone()));
         let pair = |first: usize| Some([extra(first, row)?, extra(first + 1, row)?]);
@@ -410,6 +444,7 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
         layers: vec![rows],
         dense,
         merged: false,
+        passed_over,
         partial,
         notes: fetch.notes,
         warnings: answer.warnings,

@@ -64,6 +64,9 @@ pub struct Plot {
     pub(crate) merged: bool,
     /// The values of x whose periods the data only partly cover.
     pub(crate) partial: Vec<Value>,
+    /// The number of categories that were too middling to be ranked at all.
+    #[serde(skip)]
+    pub(crate) passed_over: usize,
     pub(crate) notes: Vec<String>,
     #[serde(skip)]
     pub(crate) warnings: Vec<String>,
@@ -81,6 +84,9 @@ impl Chart {
         }
         if first.mark == Mark::Arc && first.encoding.color.is_some() {
             return invalid("a pie's colours are its x field, so it takes no other");
+        }
+        if first.mark == Mark::Arc && self.having().next().is_some() {
+            return invalid("a pie must show the whole, so its slices cannot be tested with having");
         }
         if first.mark == Mark::Rect && first.encoding.color.as_ref().is_none_or(|color| color.aggregate.is_none()) {
             return invalid("a heat map needs an aggregate as its colour");

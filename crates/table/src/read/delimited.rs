@@ -107,7 +107,7 @@ impl Delimited {
         let (first, last) = (blocks[0], blocks[blocks.len() - 1]);
         let text = self.bytes.slice(first.start, last.end - first.start)?;
         let mut grid = Grid::new(&self.header, columns);
-        let overflow = |found: usize, end: u64| {
+        let overflow = |text: &[u8], found: usize, end: u64| {
             let line = first.line + blocks::lines(text[..text.len().min(end as usize)].trim_ascii_end());
             Error::TooManyCells { line, found, expected: self.header.len() }
         };
@@ -116,8 +116,7 @@ impl Delimited {
             let (mut reader, mut record) = (lenient(&text, self.delimiter), csv::ByteRecord::new());
             while reader.read_byte_record(&mut record).map_err(Error::unreadable)? {
                 if !grid.push(record.len(), |index| record[index].into()) {
-                    let line = first.line + blocks::lines(text[..reader.position().byte() as usize].trim_ascii_end());
-                    return Err(Error::TooManyCells { line, found: record.len(), expected: self.header.len() });
+                    return Err(overflow(&text, record.len(), reader.position().byte()));
                 }
             }
         } else {
@@ -130,7 +129,7 @@ impl Delimited {
                     cell => cell.unwrap_or_default().into(),
                 };
                 if !grid.push(found, cell) {
-                    return Err(overflow(found, reader.position()));
+                    return Err(overflow(&text, found, reader.position()));
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! JSON and JSON Lines: records, rows under a header, or columns.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow::array::{ArrayBuilder, ArrayRef, StringBuilder};
@@ -17,6 +18,27 @@ const MOST_CELLS: usize = 200_000_000;
 pub(super) fn begins(head: &[u8]) -> bool {
     let mut marks = head.iter().filter(|byte| !byte.is_ascii_whitespace());
     matches!((marks.next(), marks.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']')))
+}
+
+/// Python writes NaN and Infinity bare, which JSON does not allow. In quotes, they are read as they are in CSV.
+fn quote_non_numbers(text: &str) -> Cow<'_, str> {
+    const WORDS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
+    if !WORDS.iter().any(|word| text.contains(word)) {
+        return text.into();
+    }
+    let (mut quoted, mut rest) = (String::with_capacity(text.len()), text);
+    let (mut is_inside, mut is_escaped) = (false, false);
+    while let Some(next) = rest.chars().next() {
+        let word = WORDS.into_iter().find(|word| !is_inside && rest.starts_with(word));
+        match word {
+            Some(word) => quoted.extend(["\"", word, "\""]),
+            None => quoted.push(next),
+        }
+        is_inside ^= next == '"' && !is_escaped;
+        is_escaped = next == '\\' && !is_escaped;
+        rest = &rest[word.map_or(next.len_utf8(), str::len)..];
+    }
+    quoted.into()
 }
 
 #[derive(Default)]
@@ -122,7 +144,8 @@ impl Columns {
 
 pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Sheet> {
     let broken = |error| Error::Unreadable(format!("this is not valid JSON: {error}"));
-    let stream = serde_json::Deserializer::from_str(blocks::check(bytes, 1)?).into_iter::<&RawValue>();
+    let text = quote_non_numbers(blocks::check(bytes, 1)?);
+    let stream = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>();
     let mut records: Vec<&RawValue> = stream.collect::<Result<_, _>>().map_err(broken)?;
     let (mut table, mut warnings) = (Columns::default(), Vec::new());
     if let [document] = records[..] {

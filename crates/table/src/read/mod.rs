@@ -152,8 +152,8 @@ impl Read for Stream {
     }
 }
 
-/// Reads a file in the format that its first bytes show.
-pub(crate) fn sheet(mut bytes: Bytes, options: &ReadOptions) -> Result<Sheet> {
+/// Reads a file in the format that its first bytes show. A file that is named as JSON must be JSON.
+pub(crate) fn sheet(mut bytes: Bytes, is_named_json: bool, options: &ReadOptions) -> Result<Sheet> {
     if bytes.slice(0, 2)? == [0x1f, 0x8b] {
         bytes = Bytes::spool(flate2::read::MultiGzDecoder::new(Stream(bytes.into(), 0)))?;
     }
@@ -162,7 +162,7 @@ pub(crate) fn sheet(mut bytes: Bytes, options: &ReadOptions) -> Result<Sheet> {
         [b'P', b'K', 3, 4, _] | [0xd0, 0xcf, 0x11, 0xe0, _] => workbook::read(bytes.whole()?, options)?,
         _ => {
             let text = utf8(bytes, options)?;
-            if json::begins(&text.slice(0, 4096)?) {
+            if is_named_json || json::begins(&text.slice(0, 4096)?) {
                 json::read(&text.whole()?, options)?
             } else if let Some(sheet) = &options.sheet {
                 return Err(Error::Option(format!("this file has no sheets, so there is no \"{sheet}\" in it")));

@@ -12,7 +12,8 @@ pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
     let all = panel.series();
     let corner = |x: &Value, y: f64| panel.point(panel.x.scale.at(x), panel.y.scale.number(y));
     if panel.layout == BarLayout::Grouped || all.len() == 1 {
-        for run in all.iter().flat_map(|series| line::unbroken(panel, series)) {
+        let longest_step = line::longest_step(panel);
+        for run in all.iter().flat_map(|series| line::unbroken(series, longest_step)) {
             let base = [run[run.len() - 1], run[0]].map(|row| corner(&row.datum.x, 0.0));
             let outline = run.iter().map(|row| panel.locate(row.datum)).chain(base).collect();
             shapes.push(

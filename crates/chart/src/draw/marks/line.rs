@@ -8,7 +8,7 @@ use crate::draw::palette::REST;
 use crate::draw::{Colors, NAME};
 use crate::{Mark, Plot};
 
-const WIDEST_LABEL: f64 = 140.0;
+const WIDEST_LABEL: f64 = 170.0;
 
 /// The room for naming each line at its end, if that can be done: there are few, and all reach the right edge.
 pub(in crate::draw) fn label_room(plot: &Plot, colors: &Colors) -> Option<f64> {
@@ -28,24 +28,29 @@ pub(in crate::draw) fn label_room(plot: &Plot, colors: &Colors) -> Option<f64> {
     (is_clear && says_what && widest <= WIDEST_LABEL && named.iter().all(ends)).then_some(widest + 8.0)
 }
 
-/// Cuts a series wherever its time skips a beat. Times with no steady beat have no gaps.
-pub(super) fn unbroken<'r, 'a>(panel: &Panel, series: &'r [Row<'a>]) -> Vec<&'r [Row<'a>]> {
+/// The longest step in time that is no gap. Times with no steady beat have no gaps.
+pub(super) fn longest_step(panel: &Panel) -> f64 {
     let channel = &panel.plot.channels.x;
-    let step = |a: &Row, b: &Row| (b.datum.x.number().unwrap_or(0.0) - a.datum.x.number().unwrap_or(0.0)).abs();
-    let mut steps: Vec<f64> =
-        series.windows(2).map(|pair| step(&pair[0], &pair[1])).filter(|&step| step > 0.0).collect();
+    let step = |pair: &[Row]| (pair[1].datum.x.number().unwrap_or(0.0) - pair[0].datum.x.number().unwrap_or(0.0)).abs();
+    let mut steps: Vec<f64> = panel.rows.windows(2).map(step).filter(|&step| step > 0.0).collect();
     steps.sort_unstable_by(f64::total_cmp);
     let beat = steps.get(steps.len().saturating_sub(1) / 2).copied().unwrap_or(0.0);
-    let is_steady = steps.iter().filter(|&&step| (step - beat).abs() < beat * 0.15).count() * 5 >= steps.len() * 3;
+    let is_steady = steps.iter().filter(|&&step| (step - beat).abs() < beat * 0.15).count() * 2 >= steps.len();
+    if channel.kind != Kind::Temporal || channel.domain.is_some() || !is_steady {
+        return f64::INFINITY;
+    }
     // Weekends and holidays are no gap in daily data.
-    let most = beat * if channel.storage == Storage::Time && beat <= TimeUnit::Date.length() { 4.5 } else { 1.6 };
-    series
-        .chunk_by(|a, b| channel.kind != Kind::Temporal || channel.domain.is_some() || !is_steady || step(a, b) <= most)
-        .collect()
+    beat * if channel.storage == Storage::Time && beat <= TimeUnit::Date.length() { 4.5 } else { 1.6 }
+}
+
+/// Cuts a series wherever its time skips a beat.
+pub(super) fn unbroken<'r, 'a>(series: &'r [Row<'a>], longest_step: f64) -> impl Iterator<Item = &'r [Row<'a>]> {
+    let at = |row: &Row| row.datum.x.number().unwrap_or(0.0);
+    series.chunk_by(move |a, b| (at(b) - at(a)).abs() <= longest_step)
 }
 
 pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
-    let all = panel.series();
+    let (all, longest_step) = (panel.series(), longest_step(panel));
     for series in &all {
         let color = panel.colors.get(series[0].datum);
         let width = if color == REST {
@@ -60,7 +65,7 @@ pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
                 .of(rows[0].index)
         };
         let mut previous: Option<Row> = None;
-        for run in unbroken(panel, series) {
+        for run in unbroken(series, longest_step) {
             let edge = |end: usize| {
                 run.iter().filter_map(move |row| {
                     Some(panel.point(panel.x.scale.at(&row.datum.x), panel.y.scale.number(row.datum.range?[end])))

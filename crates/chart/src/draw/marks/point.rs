@@ -17,7 +17,7 @@ pub(in crate::draw) fn greatest_size(plot: &Plot) -> Option<f64> {
 
 /// The area of a point, not its radius, is in proportion to its size.
 pub(in crate::draw) fn radius(size: f64, greatest: f64) -> f64 {
-    (16.0 * (size.max(0.0) / greatest).sqrt()).max(1.5)
+    (20.0 * (size.max(0.0) / greatest).sqrt()).max(2.0)
 }
 
 pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
@@ -25,7 +25,9 @@ pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
         return cells(panel, shapes);
     }
     let greatest = greatest_size(panel.plot);
-    let crowding = panel.rows.len() as f64 * 200_000.0 / (panel.area.width() * panel.area.height());
+    // Every facet gets the same dots, sized for their average crowd.
+    let facets = panel.plot.channels.facet.as_ref().and_then(|facet| facet.domain.as_ref()).map_or(1, Vec::len).max(1);
+    let crowding = (panel.plot.rows().len() / facets) as f64 * 200_000.0 / (panel.area.width() * panel.area.height());
     let (plain, opacity) = [(60.0, 4.5, 0.9), (600.0, 3.4, 0.7), (3000.0, 2.5, 0.5)]
         .into_iter()
         .find(|tier| crowding <= tier.0)

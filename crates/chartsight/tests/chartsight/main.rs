@@ -1,0 +1,57 @@
+//! The library, from a question to a file.
+
+mod drawing;
+mod exports;
+mod gallery;
+mod plots;
+mod questions;
+mod steps;
+
+use std::path::PathBuf;
+
+use chartsight::{Data, Figure, Request, Step};
+
+fn root() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn example(name: &str) -> Data {
+    Data::open(root().join("examples").join(name), &Default::default()).unwrap()
+}
+
+fn data(csv: &str) -> Data {
+    Data::read("data", csv.as_bytes(), &Default::default()).unwrap()
+}
+
+/// A question, with its follow-ups after ` > `.
+fn request(turns: &str) -> Request {
+    Request { turns: turns.split(" > ").map(str::to_owned).collect(), ..Request::default() }
+}
+
+fn best(data: &Data, turns: &str) -> Figure {
+    data.chart(&request(turns)).unwrap().charts.into_iter().next().unwrap_or_else(|| panic!("no chart for {turns}"))
+}
+
+fn given(steps: &[(Step, &str)]) -> Request {
+    Request { steps: steps.iter().map(|(step, text)| (*step, (*text).to_owned())).collect(), ..Request::default() }
+}
+
+/// The chart with this mark and encoding, whatever the model thinks.
+fn exactly(data: &Data, mark: &str, encoding: &str) -> Figure {
+    data.chart(&given(&[(Step::Mark, mark), (Step::Encoding, encoding), (Step::Sort, "none")]))
+        .unwrap()
+        .charts
+        .remove(0)
+}
+
+/// The mark, encoding, filter and sort on one line.
+fn summary(figure: &Figure) -> String {
+    let steps =
+        [Step::Mark, Step::Encoding, Step::Filter, Step::Sort].map(|step| figure.steps[step as usize].1.as_str());
+    steps.into_iter().filter(|&answer| answer != "none").collect::<Vec<_>>().join(" | ")
+}
+
+/// The plotted rows as `x=y`.
+fn values(figure: &Figure) -> Vec<String> {
+    figure.plot.rows().iter().map(|datum| format!("{}={}", datum.x, datum.y)).collect()
+}

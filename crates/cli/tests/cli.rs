@@ -1,0 +1,145 @@
+//! The command, as a script calls it.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+const PENGUINS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/penguins.csv");
+
+/// The exit status, standard output and standard error. Standard input is the file `input`, if there is one.
+fn run(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
+    let input = fs::File::open(folder.join("input")).map_or(Stdio::null(), Stdio::from);
+    let output = Command::new(env!("CARGO_BIN_EXE_chartsight"))
+        .current_dir(folder)
+        .args(arguments)
+        .stdin(input)
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn json_of(folder: &Path, arguments: &[&str]) -> Value {
+    let (status, output, messages) = run(folder, &[arguments, &["--json"]].concat());
+    assert_eq!(status, 0, "{messages}");
+    serde_json::from_str(&output).unwrap()
+}
+
+#[test]
+fn json_follows_the_contract_and_writes_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = ["chart", PENGUINS, "average body mass by species on Dream, ascending"];
+    let reply = json_of(folder.path(), &arguments);
+    let chart = &reply["charts"][0];
+    let expected = json!({
+        "mark": "bar",
+        "x": {"column": "Species", "aggregate": null},
+        "y": {"column": "Body Mass (g)", "aggregate": "mean"},
+        "color": null,
+        "facet": null,
+        "filter": [[{"column": "Island", "op": "=", "value": "Dream"}]],
+        "sort": {"by": "y", "order": "asc"},
+    });
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(chart.get(key), Some(value)));
+    assert_eq!(
+        chart["rows"][0],
+        json!({"x": "Adelie", "y": 206_550.0 / 56.0, "color": null, "facet": null, "count": 56})
+    );
+    assert_eq!((reply["charts"].as_array().unwrap().len(), &reply["warnings"]), (3, &json!([])));
+    assert_eq!(json_of(folder.path(), &arguments), reply);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn the_status_tells_bad_input_from_bad_arguments() {
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, status, message) in [
+        (&["chart", PENGUINS, "tell me a joke"][..], 1, "nothing to do with this table"),
+        (&["chart", "nowhere.csv", "x"], 1, "nowhere.csv"),
+        (&["chart", PENGUINS, "mass", "--step", "filter=Iland = Dream"], 1, "did you mean \"Island\"?"),
+        (&["chart", PENGUINS, "mass", "--model", "openai/gpt"], 1, "is not a model"),
+        (&["chart", PENGUINS, "mass", "--step", "filtre=x"], 2, "did you mean \"filter\"?"),
+        (&["chart", PENGUINS, "mass", "-o", "chart.gif"], 2, ".svg"),
+    ] {
+        let (actual, _, messages) = run(folder.path(), arguments);
+        assert!(actual == status && messages.contains(message), "{arguments:?}: {actual} {messages}");
+    }
+}
+
+#[test]
+fn the_terminal_shows_steps_and_a_sketch() {
+    let (_, output, _) = run(Path::new("."), &["chart", PENGUINS, "which species is heaviest?"]);
+    assert!(
+        output.contains("encoding   x=Species, y=mean(Body Mass (g))")
+            && output.contains("█ 5,076")
+            && output.contains("\n3. "),
+        "{output}"
+    );
+}
+
+#[test]
+fn a_chart_is_finished_saved_and_drawn_again_from_new_data() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    fs::write(at("input"), "shop,sales\nA,1\nA,2\nB,5\n").unwrap();
+    fs::write(at("next.csv"), "Shop;Sales\nA;1,5\nC;9\n").unwrap();
+    let finish = ["--title", "Our shops", "--colors", "tomato", "--width", "500", "-o", "a.chart.json", "-o", "a.svg"];
+    json_of(folder.path(), &[&["chart", "-", "total sales by shop"][..], &finish].concat());
+    assert_eq!(json_of(folder.path(), &["render", "a.chart.json", "-o", "b.svg"])["rows"][1]["y"], 3);
+    let svg = fs::read_to_string(at("b.svg")).unwrap();
+    assert!(
+        svg == fs::read_to_string(at("a.svg")).unwrap()
+            && svg.contains("Our shops")
+            && svg.contains("#ff6347")
+            && svg.contains("width=\"500\"")
+    );
+    assert_eq!(json_of(folder.path(), &["render", "a.chart.json", "--data", "next.csv"])["rows"][1]["y"], 1.5);
+}
+
+#[test]
+fn the_second_chart_can_be_picked() {
+    let folder = tempfile::tempdir().unwrap();
+    let second = json_of(folder.path(), &["chart", PENGUINS, "flipper length by island"])["charts"][1]["rows"].clone();
+    run(folder.path(), &["chart", PENGUINS, "flipper length by island", "--pick", "2", "-o", "a.chart.json"]);
+    assert_eq!(json_of(folder.path(), &["render", "a.chart.json"])["rows"], second);
+}
+
+#[test]
+fn an_input_is_never_written_over() {
+    let folder = tempfile::tempdir().unwrap();
+    let (table, text) = (folder.path().join("sales.csv"), "shop,sales\nA,1\nB,5\n");
+    fs::write(&table, text).unwrap();
+    for name in ["link.csv", "input"] {
+        fs::hard_link(&table, folder.path().join(name)).unwrap();
+    }
+    for (input, output) in [("sales.csv", "./sales.csv"), ("sales.csv", "link.csv"), ("-", "sales.csv")] {
+        let (status, _, messages) = run(folder.path(), &["chart", input, "sales by shop", "-o", output]);
+        assert!(status == 1 && messages.contains("is an input"), "{messages}");
+    }
+    assert_eq!(fs::read_to_string(table).unwrap(), text);
+}
+
+#[test]
+fn a_model_is_trained_used_and_scored() {
+    let folder = tempfile::tempdir().unwrap();
+    let field = |column: &str, aggregate: Option<&str>| json!({"column": column, "aggregate": aggregate});
+    let case = |(id, split, mark): (usize, &str, &str)| {
+        let gold = json!({"mark": mark, "x": field("Island", None), "y": field("Body Mass (g)", Some("mean"))});
+        json!({"id": id.to_string(), "table": PENGUINS, "question": "average body mass by island", "split": split, "gold": [gold]}).to_string() + "\n"
+    };
+    fs::write(
+        folder.path().join("cases.jsonl"),
+        [(0, "train", "bar"), (1, "test", "bar"), (2, "test", "arc")].map(case).concat(),
+    )
+    .unwrap();
+    assert_eq!(json_of(folder.path(), &["train", "ask", ".", "-o", "model", "--generated", "1500"])["cases"], 1);
+    let scores = json_of(folder.path(), &["eval", "ask", ".", "--model", "./model"]);
+    assert_eq!(scores["without_pies"]["consistency"], json!([1.0, 1.0]));
+    // The pie differs from the answer in one of eight words.
+    assert_eq!((&scores["all"]["consistency"][0], &scores["all"]["rouge_l"][0]), (&json!(0.5), &json!(15.0 / 16.0)));
+}
