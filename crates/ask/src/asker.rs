@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chart::{Chart, Mark};
+use chart::Chart;
 use indexmap::IndexMap;
 use table::{Filter, Kind, Table};
 
@@ -90,34 +90,6 @@ fn proposal(reading: &Reading, draft: &Draft) -> Proposal {
     }
 }
 
-/// Merges drafts that a reader would call one chart, adding up their probabilities, and ranks them again.
-fn distinct(reading: &Reading, paths: Vec<Path>) -> Vec<Path> {
-    let essence = |draft: &Draft| {
-        let mut draft = draft.clone();
-        let slots = &mut draft.placement.slots;
-        if draft.form.mark == Mark::Point && slots[0].map(|slot| slot.term) > slots[1].map(|slot| slot.term) {
-            slots.swap(0, 1);
-        }
-        // Where each row is a group of its own, every aggregate of a column is the column.
-        if slots[0].and_then(|slot| slot.term).is_some_and(|term| reading.terms[term].is_unique)
-            && slots[0].is_some_and(|slot| slot.how == crate::step::How::Plain)
-        {
-            slots[1].iter_mut().filter(|slot| slot.term.is_some()).for_each(|slot| slot.how = crate::step::How::Plain);
-        }
-        (draft.conditions, draft.form, draft.placement, draft.sort.filter(|_| reading.demands.is_sorted))
-    };
-    let mut merged: Vec<(_, Path)> = Vec::new();
-    for path in paths {
-        let essence = essence(&path.draft);
-        match merged.iter_mut().find(|(other, _)| *other == essence) {
-            Some((_, best)) => best.score += (path.score - best.score).exp().ln_1p(),
-            None => merged.push((essence, path)),
-        }
-    }
-    merged.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
-    merged.into_iter().map(|(_, path)| path).collect()
-}
-
 /// Warnings for what was named but is missing from the best chart.
 fn unmet(reading: &Reading, best: &Path) -> Vec<String> {
     let broken: indexmap::IndexSet<&&str> = best.broken.iter().filter(|&&what| what != "column").collect();
@@ -184,7 +156,16 @@ impl Asker {
 
     fn context<'a>(&'a self, question: &str, schema: &'a Schema) -> Result<Context<'a>> {
         let mut reading = Reading::new(question, schema, &self.table, &self.model.vectors)?;
-        reading.demands.columns.extend(schema.unpivot.as_ref().map(|_| schema.terms.len() - 1));
+        if schema.unpivot.is_some() {
+            // The table's numbers are always what is plotted, and over its periods unless another grouping is named.
+            let value = schema.terms.len() - 1;
+            let is_grouped = reading
+                .links
+                .iter()
+                .any(|link| link.is_likely() && link.term < value - 1 && !reading.is_in_condition(link));
+            reading.demands.columns.push(value);
+            reading.demands.named.extend((!is_grouped).then(|| (vec![value - 1], 4.0)));
+        }
         Ok(Context::new(reading, &self.table))
     }
 
@@ -306,10 +287,7 @@ impl Asker {
             });
         }
         for turn in turns {
-            let draft = distinct(&context.reading, context.search(&*self.answerer, 1)?)
-                .first()
-                .map(|path| path.draft.clone())
-                .unwrap_or_default();
+            let draft = context.search(&*self.answerer, 1)?.first().map(|path| path.draft.clone()).unwrap_or_default();
             context = self.follow(context, &draft, turn, &mut warnings)?;
         }
         let mut steps = request.steps.clone();
@@ -317,7 +295,7 @@ impl Asker {
         steps.iter().try_for_each(|(step, text)| context.fix(*step, text))?;
 
         let reading = &context.reading;
-        let mut paths = distinct(reading, context.search(&*self.answerer, request.top)?);
+        let mut paths = context.search(&*self.answerer, request.top)?;
         let Some(best) = paths.first().cloned() else {
             let given: Vec<String> = steps.iter().map(|(step, text)| format!("{step}={text}")).collect();
             return Err(Error::NoChart(if given.is_empty() { "the question".into() } else { given.join(" with ") }));

@@ -45,6 +45,8 @@ pub(crate) struct Case {
     pub table: PathBuf,
     question: Turns,
     pub split: String,
+    /// "abstract" if the question was reworded to be vague.
+    pub wording: Option<String>,
     pub gold: Vec<ChartView>,
 }
 

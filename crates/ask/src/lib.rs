@@ -7,10 +7,12 @@
 
 mod asker;
 mod cases;
+mod context;
 mod error;
 mod eval;
 mod features;
 mod follow_up;
+mod judgement;
 mod language;
 mod options;
 mod ranker;
@@ -23,10 +25,11 @@ mod train;
 mod weights;
 
 pub use asker::{Answers, Asker, Inspiration, Proposal, Request};
+pub use context::{Answerer, Context};
 pub use error::Error;
 pub use eval::{Evaluation, Prediction, Scores, Selection, evaluate};
 pub use ranker::Model;
-pub use search::{Answerer, Context};
+
 pub use step::{Answer, Draft, Step};
 pub use train::{Report, Training, train};
 

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 
+use table::month_number;
+
 use super::senses;
 use super::vectors::{Vector, Vectors, cosine};
 
@@ -83,6 +85,15 @@ impl Word {
             return Some((Match::Same, 1.0));
         } else if self.stem == written.stem {
             return Some((Match::Stem, 0.95));
+        } else if month_number(said).is_some() && month_number(said) == month_number(text) {
+            return Some((Match::Stem, 0.95));
+        } else if !written.is_known
+            && self.stem.len() >= 4
+            && written.stem.ends_with(&self.stem)
+            && written.stem.len() <= self.stem.len() + 2
+        {
+            // A header may start with a letter or two of its own: "pclass", "fname".
+            return Some((Match::Abbreviation, 0.8));
         } else if said.as_bytes()[0] != text.as_bytes()[0] || said.starts_with(|c: char| c.is_ascii_digit()) {
             return None;
         }
@@ -105,10 +116,13 @@ impl Word {
     /// How well this word of a question names a word of a column's name, from 0 to 1.
     pub(crate) fn names(&self, written: &Self) -> Option<(Match, f32)> {
         let closeness = self.cosine(written);
-        let leads = |word: &String| SENSES.get(word).is_some_and(|stems| stems.contains(&written.stem));
-        let sense =
-            (leads(&self.text) || leads(&self.stem)).then_some((Match::Sense, 0.55 + 0.25 * closeness.max(0.0)));
-        let meaning = (closeness > 0.33).then_some((Match::Meaning, closeness * 0.85));
+        // Words that are listed first are the more usual.
+        let rank = |word: &String| SENSES.get(word)?.iter().position(|stem| *stem == written.stem);
+        let sense = rank(&self.text)
+            .or_else(|| rank(&self.stem))
+            .map(|rank| (Match::Sense, 0.62 - 0.015 * rank.min(5) as f32 + 0.2 * closeness.max(0.0)));
+        let meaning =
+            (closeness > 0.33 && month_number(&written.text).is_none()).then_some((Match::Meaning, closeness * 0.85));
         [self.spelled_like(written), sense, meaning].into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }

@@ -69,7 +69,14 @@ fn groupings(reading: &Reading, draft: &Draft, terms: &[usize]) -> Vec<Vec<Slot>
             }
             (Class::Amount, _) => {
                 let bins = vec![slot(How::Bin(reading.demands.bin.unwrap_or(Bin::Auto)))];
-                if reading.terms[term].distinct <= 120 { vec![Vec::new(), bins] } else { vec![bins] }
+                let is_asked = reading.cues_of(&["bin", "histogram", "hint_spread", "rect"]).next().is_some();
+                if reading.schema.profile.rows < 15 && !is_asked {
+                    vec![Vec::new()]
+                } else if reading.terms[term].distinct <= 120 {
+                    vec![Vec::new(), bins]
+                } else {
+                    vec![bins]
+                }
             }
             (Class::Discrete | Class::Year, _) if reading.demands.bin.is_some() => {
                 vec![vec![slot(How::Bin(reading.demands.bin.unwrap_or(Bin::Auto)))], Vec::new()]

@@ -125,7 +125,10 @@ fn each_valid(reading: &Reading, draft: &Draft, mark: Mark, mut visit: impl FnMu
         slot.aggregate().is_some()
             || is_raw && slot.how == How::Plain && slot.term.is_some_and(|term| reading.terms[term].is_measure())
     };
-    let (measures, groups): (Vec<Slot>, Vec<Slot>) = slots.iter().copied().partition(is_measure);
+    let (mut measures, groups): (Vec<Slot>, Vec<Slot>) = slots.iter().copied().partition(is_measure);
+    // Categories are ranked by the first measure, so the one that is sorted by goes first.
+    let sorted_by = reading.cues_of(&["sort"]).find_map(|cue| reading.link_after(cue.span.end)).map(|link| link.term);
+    measures.sort_by_key(|slot| sorted_by.is_none() || slot.term != sorted_by);
     let mut valid = |placement: &Placement| is_valid(reading, draft, mark, placement) && visit(placement);
     let whole = groups.is_empty().then(Slot::default);
     let mut side_by_side = Placement {

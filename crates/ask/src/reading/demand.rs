@@ -183,7 +183,14 @@ impl Reading<'_> {
         let loss = match link.how {
             _ if link.is_firm() => 3.0,
             Match::Implied | Match::Meaning => return None,
-            Match::Sense => 1.5 * f32::from(term.is_measure()),
+            Match::Sense if !term.is_measure() => return None,
+            Match::Sense
+                if self.word(lead) == "how"
+                    || ["er", "est"].iter().any(|ending| self.word(link.span.start).ends_with(ending)) =>
+            {
+                2.5
+            }
+            Match::Sense => 1.0 + f32::from(matches!(self.class_at(lead), "most" | "least")),
             _ => 2.5 * f32::from(link.strength > 0.7),
         };
         (link.is_likely()
@@ -206,6 +213,16 @@ impl Reading<'_> {
             if demands.named.iter().all(|(others, _)| !others.contains(&link.term)) {
                 demands.named.push((terms, loss));
             }
+        }
+        // The top ten of what the rows are is a list of rows, by their names.
+        let is_grouped = self
+            .links
+            .iter()
+            .any(|link| link.is_likely() && self.terms[link.term].class == Class::Category && !self.is_subject(link.span.start));
+        if demands.limit.is_some() && !is_grouped && (0..self.tokens.len()).any(|at| self.is_subject(at)) {
+            demands
+                .named
+                .push(((0..self.terms.len()).filter(|&term| self.terms[term].class == Class::Label).collect(), 3.0));
         }
         for (aggregate, target) in self.cues.iter().filter_map(|cue| self.named_aggregate(cue)) {
             demands.aggregates.extend((!demands.aggregates.contains(&aggregate)).then_some(aggregate));

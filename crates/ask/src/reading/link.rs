@@ -5,6 +5,7 @@ use std::ops::Range;
 use table::TimeUnit;
 
 use super::{Reading, overlap, within};
+use crate::language::senses;
 use crate::language::word::Match;
 use crate::schema::Class;
 
@@ -54,6 +55,14 @@ impl Reading<'_> {
             // Words about the chart itself name a column only by spelling, or through a listed sense.
             let least = match class {
                 _ if token.number.is_some() => Match::Same,
+                // "People" is a population only where it is counted; elsewhere it is who the rows are about.
+                _ if token.text == "people"
+                    && !matches!(self.class_at(at.wrapping_sub(1)), "count" | "most" | "least")
+                    && self.literal_at(at.wrapping_sub(1)).is_none()
+                    && self.word(at.wrapping_sub(1)) != "million" =>
+                {
+                    Match::Stem
+                }
                 "most" | "least" | "only" | "share" | "mean" | "max" | "min" | "greater" | "less" => Match::Sense,
                 "" if !token.is_stop() => Match::Meaning,
                 "" if ["who", "kind", "kinds"].contains(&token.text.as_str()) => Match::Sense,
@@ -69,6 +78,15 @@ impl Reading<'_> {
                     (joined.trim_end_matches('s') == written.text.trim_end_matches('s') && at + 1 < self.tokens.len())
                         .then_some((at..at + 2, Match::Stem, 0.95)),
                 );
+            }
+            // "first name" for fname.
+            let is_initialled = !written.is_known
+                && token.text.len() > 2
+                && !token.is_stop()
+                && written.text.len() > 4
+                && written.text.get(..1) == token.text.get(..1);
+            if is_initialled && written.text.get(1..) == Some(self.word(at + 1).trim_end_matches('s')) {
+                matches.push((at..at + 2, Match::Stem, 0.95));
             }
             let initials = self
                 .tokens
@@ -156,7 +174,8 @@ impl Reading<'_> {
             }
             // Of several columns that a word only hints at, a mostly empty one is the least likely.
             let filled = self.schema.profile.columns[term].present as f32 / self.schema.profile.sampled as f32;
-            link.quality *= if link.how <= Match::Sense { 0.6 + 0.4 * filled } else { 1.0 };
+            let trust = if link.how <= Match::Sense { 0.8 + 0.2 * filled } else { 1.0 };
+            (link.quality, link.strength) = (link.quality * trust, link.strength * trust);
             // A column called "A" or "From" is linked only where it cannot be the English word.
             let is_spelled_out = link.quality > 0.99
                 && (name.len() > 1
@@ -210,7 +229,13 @@ impl Reading<'_> {
                     && within(&link.span, &cue.span)
                     && (cue.class != "time" || link.quality < 0.9)
                     && !cue.class.contains("_of_")
+                    && (self.word(cue.span.end - 1) != "than" || self.literal_at(cue.span.end).is_some())
             })
+        });
+        // "Number of rooms" is a count, not the room number.
+        links.retain(|link| {
+            !self.schema.profile.columns[link.term].identifier
+                || self.cue_at(link.span.start).is_none_or(|cue| cue.class != "count" || cue.span.len() == 1)
         });
         // A word that spells one column does not also hint at others.
         let spelled: Vec<Range<usize>> = links
@@ -236,7 +261,28 @@ impl Reading<'_> {
                     && link.strength > 1.2;
             within(&cue.span, &link.span) && is_whole
         };
-        self.cues.retain(|cue| !self.links.iter().any(|link| is_named(cue, link)));
+        let is_noun = |cue: &crate::language::cue::Cue| {
+            cue.span.start > 0
+                && self.tokens[cue.span.start].text == "order"
+                && ["per", "each", "every", "an", "average", "largest"]
+                    .contains(&self.tokens[cue.span.start - 1].text.as_str())
+        };
+        self.cues.retain(|cue| !is_noun(cue) && !self.links.iter().any(|link| is_named(cue, link)));
+        // The slowest has the least speed, but the most latency.
+        for cue in self.cues.iter_mut().filter(|cue| matches!(cue.class, "most" | "least")) {
+            let columns = senses("inverse")
+                .filter_map(|line| line.split_once(" > "))
+                .filter(|(said, _)| said.split(' ').any(|word| word == self.tokens[cue.span.start].text));
+            let words: Vec<&str> = columns.flat_map(|(_, written)| written.split(' ')).collect();
+            let measure = self.links.iter().find(|link| {
+                !link.is_beaten && link.how >= Match::Sense && self.terms[link.term].storage == table::Storage::Number
+            });
+            if measure.is_some_and(|link| {
+                table::words(&self.terms[link.term].name).iter().any(|word| words.contains(&word.as_str()))
+            }) {
+                cue.class = if cue.class == "most" { "least" } else { "most" };
+            }
+        }
     }
 
     /// Marks the links whose words name another column better, or as well.
@@ -326,7 +372,16 @@ impl Reading<'_> {
 
     /// Whether a link's words only say what a condition tests.
     pub(crate) fn is_in_condition(&self, link: &Link) -> bool {
-        self.clauses.iter().any(|clause| clause.covers(link))
+        // In "for corporate customers", the noun only carries the condition.
+        let is_carrier = self.terms[link.term].storage == table::Storage::Text
+            && self.terms[link.term].distinct > 30
+            && self.word(link.span.end - 1).ends_with('s');
+        let carries = |clause: &super::clause::Clause| {
+            is_carrier
+                && clause.span.end == link.span.start
+                && ["for", "of", "among", "only"].contains(&self.word(self.before(clause.span.start)))
+        };
+        self.clauses.iter().any(|clause| clause.covers(link) || carries(clause))
     }
 
     /// Whether a link stands in a list after "by" or "per".

@@ -54,8 +54,23 @@ impl Reading<'_> {
 
     /// The number or date that starts at a token, with its sign, magnitude and unit.
     pub(super) fn literal_at(&self, start: usize) -> Option<(Range<usize>, Literal)> {
+        self.tokens.get(start)?;
         if let Some(date) = self.date_at(start) {
             return Some(date);
+        }
+        // "First class" and "2nd floor" are values of a column of small numbers.
+        let ordinal = listed("ordinal").position(|word| word == self.word(start)).map(|index| (index + 1, start + 1));
+        let ordinal = ordinal.or_else(|| {
+            Some((self.count_at(start)?, start + 2))
+                .filter(|_| ["st", "nd", "rd", "th"].contains(&self.word(start + 1)))
+        });
+        let names_column = |end: usize| {
+            self.links.iter().any(|link| {
+                link.span.start == end && link.is_likely() && self.terms[link.term].class == Class::Discrete
+            })
+        };
+        if let Some((number, end)) = ordinal.filter(|(_, end)| names_column(*end)) {
+            return Some((start..end, Literal::Number(number as f64, None)));
         }
         let is_sign = ["-", "−"].contains(&self.word(start))
             && self.touches(start + 1)

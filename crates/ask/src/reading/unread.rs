@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Reading, overlap};
-use crate::language::word::Match;
+use crate::language::word::{Match, Word};
 
 impl Reading<'_> {
     /// Whether a token is a word of substance that names nothing known.
@@ -20,6 +20,13 @@ impl Reading<'_> {
                 && !is_linked
                 && !is_tested
         })
+    }
+
+    /// Whether a word is of a kind with some column's values, as "Chinese" is with Japan and France, and more so
+    /// than with any column's name.
+    fn is_like_a_value(&self, at: usize) -> bool {
+        let nearest = |words: &[Word]| words.iter().map(|word| self.words[at].cosine(word)).fold(0.0, f32::max);
+        nearest(&self.schema.value_words) > nearest(&self.schema.name_words).max(0.45)
     }
 
     /// Words that stand where a value would, but match none: "in Narnia", "only hybrids".
@@ -45,20 +52,21 @@ impl Reading<'_> {
             let is_proper = span.clone().any(|at| {
                 self.tokens[at].is_capitalized && !is_titled && at > 0 && !["?", ".", "!"].contains(&self.word(at - 1))
             });
-            let is_placed = ["in", "from", "for", "at", "on", "during", "\""].contains(&self.word(lead))
-                && !self.word(span.end - 1).ends_with('s')
-                && first.number.is_none();
+            let is_placed = ["in", "from", "for", "at", "on", "during", "among", "\""].contains(&self.word(lead))
+                && first.number.is_none()
+                && self.word(self.before(lead)) != "based";
             let is_stated = ["is", "="].contains(&self.word(lead))
                 && self.links.iter().any(|link| link.is_firm() && link.span.end == lead)
                 && !["which", "what"].contains(&self.word(0));
-            let names_column =
-                self.links.iter().any(|link| link.is_likely() && overlap(&link.span, span)) && !is_proper && !is_stated;
-            (is_proper
-                || is_placed
-                || is_stated
-                || matches!(self.class_at(lead), "only" | "not") && self.word(lead) != "where"
-                || self.word(span.end) == "only")
-                && !names_column
+            let qualifies = self.links.iter().any(|link| link.is_firm() && link.span.start == span.end) && !is_proper;
+            let names_column = self.links.iter().any(|link| link.is_likely() && overlap(&link.span, span))
+                && !is_proper
+                && !is_stated
+                && !is_placed;
+            let is_marked = matches!(self.class_at(lead), "only" | "not") && self.word(lead) != "where"
+                || self.word(span.end) == "only";
+            (is_proper || is_placed && !qualifies || is_stated || is_marked) && !names_column
+                || span.clone().any(|at| self.is_like_a_value(at))
         };
         places.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1).filter(is_value).collect()
     }
@@ -67,7 +75,7 @@ impl Reading<'_> {
     fn is_unknown_column(&self, at: usize) -> bool {
         let lead = self.before(at);
         let is_measured = matches!(self.class_at(lead), "mean" | "median" | "sum" | "total" | "hint_versus")
-            || self.class_at(at + 1) == "hint_versus";
+            || ["vs", "versus"].contains(&self.word(at + 1));
         let is_grouping =
             ["by", "per", "and"].contains(&self.word(lead)) && (0..at).any(|at| ["by", "per"].contains(&self.word(at)));
         let qualifies = (at + 1..at + 3).any(|next| {

@@ -240,7 +240,7 @@ impl Reading<'_> {
             && self.terms[mention.column].distinct > 60
             && !first.is_capitalized
             && !is_quoted
-            && !is_beside_name
+            && !(is_beside_name && self.word(span.end) == "in")
             && span.len() == 1
             && self.words[span.start].is_known
             && !["in", "for", "from", "only"].contains(&self.word(self.before(span.start)));
@@ -248,8 +248,14 @@ impl Reading<'_> {
             && mention.value.text() == Some(self.quote(span))
             && first.is_capitalized
             && (span.start > 0 || !first.is_stop());
+        // In "number of stores", the word is what is counted, though it is also part of "Acme Stores".
+        let is_counted = !mention.is_whole
+            && !first.is_capitalized
+            && self.class_at(self.before(span.start)) == "count"
+            && self.word(span.end - 1).ends_with('s');
         !is_cut_short
             && !is_chance
+            && !is_counted
             && (!is_common || is_code || is_quoted || follows_name || is_proper || span.len() > 2)
             && (!is_name && !is_part_of_name || is_quoted)
     }

@@ -195,6 +195,7 @@ impl Writer<'_> {
             "q" => self.bound('N', op)?,
             "r" => self.bound('M', Op::Greater)?,
             "z" => self.bound('P', Op::Equal)?,
+            "Is" => plural(token::words(&self.schema.terms[self.column('I')?].name).first()?),
             "Ds" => plural(&chart::Name::of(&self.schema.terms[self.column('D')?].name).phrase),
             "y" => self.bound('T', op)?,
             "b" => {

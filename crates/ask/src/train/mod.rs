@@ -23,6 +23,8 @@ use example::{Example, Gold};
 
 /// No table gives more cases than this from one set, so that a set's favourite table does not stand for all tables.
 const MOST_A_TABLE: usize = 60;
+/// Vague questions are the most like what people type, so each counts this many times.
+const VAGUE_WEIGHT: usize = 3;
 /// One in this many right charts is set aside, with all of its wordings, to decide when to stop.
 const VALIDATION: u64 = 12;
 
@@ -44,7 +46,7 @@ pub struct Training {
 
 impl Default for Training {
     fn default() -> Self {
-        Self { base: None, without: Vec::new(), generated: 20_000, budget: None, seed: 0 }
+        Self { base: None, without: Vec::new(), generated: 30_000, budget: None, seed: 0 }
     }
 }
 
@@ -110,6 +112,9 @@ pub fn train(data: &Path, training: &Training, watch: &(dyn Fn(&str) + Sync)) ->
     random.shuffle(&mut cases);
     let mut counts = BTreeMap::new();
     cases.retain(|case| *counts.entry(case.table.clone()).and_modify(|count| *count += 1).or_insert(1) <= MOST_A_TABLE);
+    let distinct_cases = cases.len();
+    let vague: Vec<Case> = cases.iter().filter(|case| case.wording.as_deref() == Some("abstract")).cloned().collect();
+    cases.extend(std::iter::repeat_n(vague, VAGUE_WEIGHT - 1).flatten());
     let vectors = training.base.as_ref().map_or_else(|| Ok(embedded_vectors()), |base| distil::distil(base, watch))?;
 
     watch("Reading the questions");
@@ -146,5 +151,5 @@ pub fn train(data: &Path, training: &Training, watch: &(dyn Fn(&str) + Sync)) ->
     let [examples, validation] =
         [examples, validation].map(|part| part.into_iter().map(|(_, example)| example).collect());
     let (ranker, features, validation_loss) = fit::fit(examples, validation, training, watch);
-    Ok((Model { vectors, ranker }, Report { cases: from_cases, generated, features, validation_loss }))
+    Ok((Model { vectors, ranker }, Report { cases: distinct_cases, generated, features, validation_loss }))
 }

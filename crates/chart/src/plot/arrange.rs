@@ -24,7 +24,18 @@ impl Plot {
     fn weighed(&self, pick: Pick, channel: &Channel) -> Vec<(Value, f64)> {
         let (mark, is_additive) = (self.mark(), self.chart.is_additive(self.chart.layers[0].measure()));
         let mut sums = IndexMap::<&Value, (f64, f64), foldhash::fast::RandomState>::default();
+        // Measures that stand side by side do not add up, so the first alone is weighed.
+        let first = self
+            .channels
+            .color
+            .as_ref()
+            .filter(|color| color.names_measures && !channel.names_measures)
+            .and_then(|color| color.order.first());
         for datum in self.rows() {
+            if first.is_some_and(|first| datum.color != *first) {
+                sums.entry(pick(datum)).or_default();
+                continue;
+            }
             let size = if mark == Mark::Rect { datum.color.number() } else { datum.y.number().or(datum.x.number()) };
             let (sum, count) = sums.entry(pick(datum)).or_default();
             (*sum, *count) = (*sum + size.unwrap_or(1.0), *count + 1.0);
@@ -34,7 +45,7 @@ impl Plot {
             rank.get(a).unwrap_or(&usize::MAX).cmp(rank.get(b).unwrap_or(&usize::MAX)).then_with(|| a.cmp(b))
         });
         sums.into_iter()
-            .map(|(value, (sum, count))| (value.clone(), if is_additive { sum } else { sum / count }))
+            .map(|(value, (sum, count))| (value.clone(), if is_additive { sum } else { sum / count.max(1.0) }))
             .collect()
     }
 
