@@ -112,14 +112,19 @@ impl Reading<'_> {
         checks.into_iter().filter(|(holds, _)| !holds).map(|(_, what)| what).collect()
     }
 
+    /// What a draft loses by leaving out columns that are named.
+    fn omissions(&self, draft: &Draft) -> f32 {
+        let missed =
+            self.demands.named.iter().filter(|(terms, _)| !terms.iter().any(|term| draft.columns.contains(term)));
+        missed.map(|(_, loss)| loss).sum()
+    }
+
     /// How much the latest answer of a draft loses, as a logarithm, for faults that labelled data tolerate but a
     /// reader would not.
     pub(crate) fn faults(&self, draft: &Draft, step: Step) -> f32 {
         let demands = &self.demands;
         match step {
             Step::Columns => {
-                let missed =
-                    demands.named.iter().filter(|(terms, _)| !terms.iter().any(|term| draft.columns.contains(term)));
                 let is_second_best = |&&term: &&usize| self.best_link(term).is_some_and(|link| link.is_beaten);
                 let links: Vec<&Link> = draft.columns.iter().filter_map(|&term| self.best_link(term)).collect();
                 let is_named_twice = links
@@ -136,10 +141,7 @@ impl Reading<'_> {
                 };
                 let is_padded = draft.columns.len() > 2 && draft.columns.iter().any(is_unbidden);
                 let second_best = draft.columns.iter().filter(is_second_best).count() as f32;
-                missed.map(|(_, loss)| loss).sum::<f32>()
-                    + second_best
-                    + 2.0 * f32::from(is_named_twice)
-                    + 1.5 * f32::from(is_padded)
+                self.omissions(draft) + second_best + 2.0 * f32::from(is_named_twice) + 1.5 * f32::from(is_padded)
             }
             Step::Filter => {
                 // Words that name a plotted column are not also a value of another.
@@ -199,7 +201,20 @@ impl Reading<'_> {
                 let is_year = placement
                     .at(Place::Y)
                     .is_some_and(|y| y.how == How::Plain && y.term.is_some_and(|term| self.terms[term].is_temporal()));
-                2.0 * f32::from(stacks_nothing) + 2.0 * f32::from(is_bar && is_year)
+                // Two bars with one name are better summed up.
+                let places = [Place::X, Place::Color, Place::Facet]
+                    .into_iter()
+                    .filter_map(|place| placement.at(place)?.term)
+                    .fold(1, |places: usize, term| places.saturating_mul(self.terms[term].distinct));
+                let is_measure =
+                    placement.at(Place::Y).and_then(|y| y.term).is_some_and(|term| self.terms[term].is_measure());
+                let repeats = draft.derived.is_empty()
+                    && is_measure
+                    && draft.conditions.filter.is_empty()
+                    && places.saturating_mul(10) < self.schema.profile.sampled * 9;
+                2.5 * f32::from(is_bar && repeats)
+                    + 2.0 * f32::from(stacks_nothing)
+                    + 2.0 * f32::from(is_bar && is_year)
             }
             Step::Sort => {
                 // "Ascending", with nothing more said, is by size and not by the alphabet.

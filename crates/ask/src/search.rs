@@ -4,7 +4,7 @@ use chart::Mark;
 
 use crate::options::encoding;
 use crate::reading::Reading;
-use crate::step::{Decision, How};
+use crate::step::{Decision, How, Place, Slot};
 use crate::{Answer, Answerer, Context, Draft, Result, Step};
 
 /// How many drafts go on from each step, unless more charts are asked for.
@@ -104,6 +104,12 @@ impl Context<'_> {
             let fewest = paths.first().map_or(0, |best| best.broken.len());
             paths.retain(|path| path.broken.len() == fewest);
             paths = distinct(&self.reading, paths);
+
+            // One bar for the whole table can be the answer, but it is no alternative to a chart.
+            let is_lone = |path: &Path| path.draft.placement.at(Place::X) == Some(Slot::default());
+            if paths.first().is_some_and(|best| !is_lone(best)) {
+                paths.retain(|path| !is_lone(path));
+            }
             if fewest == 0 && paths.len() >= wanted {
                 break;
             }

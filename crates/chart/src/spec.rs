@@ -114,7 +114,7 @@ pub struct Encoding {
 /// A column, and what is made of it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Field {
-    /// A column of the table or of a transform; none for the count of rows.
+    /// A column of the table or of a transform; none for the count of rows or, with no aggregate, for all rows as one group.
     pub column: Option<String>,
     /// How each group of rows is summed up.
     pub aggregate: Option<Aggregate>,

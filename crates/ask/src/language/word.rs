@@ -83,9 +83,10 @@ impl Word {
         let (said, text) = (&self.text, &written.text);
         if said == text {
             return Some((Match::Same, 1.0));
-        } else if self.stem == written.stem {
-            return Some((Match::Stem, 0.95));
-        } else if month_number(said).is_some() && month_number(said) == month_number(text) {
+        } else if self.stem == written.stem
+            || said.strip_suffix('s') == Some(text)
+            || month_number(said).is_some_and(|month| Some(month) == month_number(text))
+        {
             return Some((Match::Stem, 0.95));
         } else if !written.is_known
             && self.stem.len() >= 4

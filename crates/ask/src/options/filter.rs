@@ -24,10 +24,24 @@ fn join(reading: &Reading, chosen: &[Chosen]) -> Option<Conditions> {
         let is_or =
             end.replace(clause.span.end).is_some_and(|end| (end..clause.span.start).any(|at| reading.word(at) == "or"));
         let is_equality = |filter: &Filter| filter.conditions().all(|condition| condition.op == Op::Equal);
+        // "Above 50 and below 46" can only mean either.
+        let excludes = |filter: &Filter| match (&filter.0.concat()[..], &choice.filter.0.concat()[..]) {
+            ([a], [b]) => {
+                a.op.is_ordering()
+                    && b.op.is_ordering()
+                    && !a.op.holds(b.value.cmp(&a.value))
+                    && !b.op.holds(a.value.cmp(&b.value))
+                    && a.value != b.value
+            }
+            _ => false,
+        };
         let factors = alternatives.last_mut()?;
         let count = factors.len();
         let alike = factors.iter_mut().enumerate().find(|(index, (term, filter))| {
-            *term == choice.term && (is_or && index + 1 == count || is_equality(filter) && is_equality(&choice.filter))
+            *term == choice.term
+                && (is_or && index + 1 == count
+                    || excludes(filter)
+                    || is_equality(filter) && is_equality(&choice.filter))
         });
         match alike {
             Some((_, (_, filter))) => *filter = filter.or(&choice.filter),

@@ -103,6 +103,17 @@ impl Reading<'_> {
             .link_after(cue.span.end)
             .filter(|link| !self.is_in_condition(link) || self.word(cue.span.end) != "above")
             .map(|link| link.term);
+        // "Average payment" is of the amount, not of the payment's id.
+        let rivals = self
+            .link_after(cue.span.end)
+            .filter(|link| link.quality < 0.9)
+            .into_iter()
+            .flat_map(|link| self.links.iter().filter(|other| super::overlap(&other.span, &link.span)));
+        let amount = rivals
+            .map(|link| link.term)
+            .find(|&term| self.terms[term].is_measure())
+            .filter(|_| cue.class != "distinct");
+        let target = target.map(|term| if self.terms[term].is_measure() { term } else { amount.unwrap_or(term) });
         let is_measure = target.is_some_and(|term| self.terms[term].is_measure());
         let aggregate = match cue.class {
             _ if matches!(self.class_at(cue.span.end), "x_axis" | "y_axis") => return None,
@@ -111,6 +122,7 @@ impl Reading<'_> {
             "max" => Aggregate::Max,
             "min" => Aggregate::Min,
             "sum" => Aggregate::Sum,
+            "count" if self.word(cue.span.end) == "them" => return Some((Aggregate::Count, None)),
             "total" if is_measure && self.word(cue.span.end) != "by" => Aggregate::Sum,
             // "For each distinct city" groups; "number of distinct cities" counts.
             "distinct"
@@ -155,11 +167,9 @@ impl Reading<'_> {
             next += 1;
         }
         let later = self.link_after(next).filter(|_| !is_sorting && ![",", "."].contains(&self.word(cue.span.end)));
-        let is_counted = later.is_some_and(|link| self.class_at(self.before(link.span.start)) == "count")
-            && cue.class == "y_axis"
-            || earlier.is_some_and(|link| self.class_at(self.before(link.span.start)) == "count")
-                && cue.class == "y_axis";
-        earlier.or(later).map(|link| link.term).filter(|_| !is_counted)
+        // In "number of cars on the y axis", it is the count that goes there.
+        let is_counted = |link: &&Link| cue.class == "y_axis" && self.class_at(self.before(link.span.start)) == "count";
+        earlier.or(later).filter(|link| !is_counted(link)).map(|link| link.term)
     }
 
     /// How much a chart loses, as a logarithm, by leaving out what a link names. It loses nothing if the words say
@@ -215,10 +225,9 @@ impl Reading<'_> {
             }
         }
         // The top ten of what the rows are is a list of rows, by their names.
-        let is_grouped = self
-            .links
-            .iter()
-            .any(|link| link.is_likely() && self.terms[link.term].class == Class::Category && !self.is_subject(link.span.start));
+        let is_grouped = self.links.iter().any(|link| {
+            link.is_likely() && self.terms[link.term].class == Class::Category && !self.is_subject(link.span.start)
+        });
         if demands.limit.is_some() && !is_grouped && (0..self.tokens.len()).any(|at| self.is_subject(at)) {
             demands
                 .named
@@ -275,6 +284,17 @@ impl Reading<'_> {
         ];
         if demands.limit.is_none() {
             demands.order = orders.into_iter().find(|(class, _)| self.has(class)).map(|(_, order)| order);
+            // "From the smallest to the biggest", in any such words.
+            let run = |cue: &Cue| match (
+                cue.class,
+                self.word(cue.span.end),
+                self.class_at(cue.span.end + 1 + usize::from(self.word(cue.span.end + 1) == "the")),
+            ) {
+                ("most", "to", "least") => Some(Order::Desc),
+                ("least", "to", "most") => Some(Order::Asc),
+                _ => None,
+            };
+            demands.order = demands.order.or_else(|| self.cues.iter().find_map(run));
             demands.sort_by = is_alphabetical.then_some(Axis::X);
         }
         let sorts = |cue: &Cue| self.word(cue.span.end) != "of" || self.word(cue.span.start) == "in";

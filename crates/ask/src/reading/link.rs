@@ -145,6 +145,18 @@ impl Reading<'_> {
                     break;
                 }
             }
+            // The L of LName stands for the word before "name".
+            let is_initial = |(word, _): &(usize, f32)| {
+                *word == name[0].0
+                    && self.schema.name_words[*word].text.len() == 1
+                    && start > 0
+                    && !self.tokens[start - 1].is_stop()
+                    && self.word(start - 1).starts_with(&self.schema.name_words[*word].text)
+            };
+            if let Some(index) = unused.iter().position(is_initial) {
+                (link.quality, link.strength, link.span.start) =
+                    (link.quality + unused.remove(index).1 / whole * 0.9, link.strength + 0.6, start - 1);
+            }
             // In "beak length and depth" and "min and max temperature", a word serves two names.
             let is_shared = |other: usize| {
                 let between = if other < start { other + 1..start } else { link.span.end..other };
@@ -177,12 +189,16 @@ impl Reading<'_> {
             let trust = if link.how <= Match::Sense { 0.8 + 0.2 * filled } else { 1.0 };
             (link.quality, link.strength) = (link.quality * trust, link.strength * trust);
             // A column called "A" or "From" is linked only where it cannot be the English word.
-            let is_spelled_out = link.quality > 0.99
-                && (name.len() > 1
-                    || self.tokens[start].is_capitalized && start > 0
-                    || ["by", "vs", "of", "average"].contains(&self.word(start.wrapping_sub(1)))
-                        && !["a", "the"].contains(&self.word(start))
-                    || self.word(start).len() > 4);
+            let is_framed = |at: usize| ["by", "vs", "versus", "against"].contains(&self.word(at));
+            let ends_phrase = self.tokens.get(start + 1).is_none_or(|next| !next.is_word() || next.is_stop())
+                || matches!(self.class_at(start + 1), "color" | "facet" | "size" | "time");
+            let is_marked = self.tokens[start].is_capitalized && start > 0 && self.word(start) != "i"
+                || is_framed(start + 1)
+                || (is_framed(start.wrapping_sub(1))
+                    || self.word(start.wrapping_sub(1)) == "of"
+                    || self.class_at(start.wrapping_sub(1)) == "mean")
+                    && ends_phrase;
+            let is_spelled_out = link.quality > 0.99 && (name.len() > 1 || is_marked || self.word(start).len() > 4);
             if has_content || is_spelled_out {
                 link.strength = if has_content { link.strength } else { 1.0 };
                 links.push(link);
@@ -406,7 +422,12 @@ impl Reading<'_> {
     /// The likely link that follows a place, past words such as "of" and "the".
     pub(crate) fn link_after(&self, at: usize) -> Option<&Link> {
         let is_passed = |at: usize| {
-            (self.tokens[at].is_stop() || !self.tokens[at].is_word() || self.is_subject(at))
+            (self.tokens[at].is_stop()
+                || !self.tokens[at].is_word()
+                || self.is_subject(at)
+                || self.word(at) == "amount"
+                    && self.word(at + 1) == "of"
+                    && !self.links.iter().any(|link| link.span.start == at && link.is_likely()))
                 && !["and", "for", "in", ",", "."].contains(&self.word(at))
         };
         let starting = |at: usize| self.links.iter().find(|link| link.is_likely() && link.span.start == at);

@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 
 use table::{Hit, Value};
 
-use super::{Reading, overlap, within};
+use super::link::Link;
+use super::{Reading, distance, overlap, within};
 use crate::language::word::{Match, Word};
 use crate::language::{senses, token};
+use crate::schema::Class;
 
 /// Words of the question that may be a value of a column.
 #[derive(Debug, Clone)]
@@ -21,8 +23,10 @@ pub(super) struct Mention {
     pub is_whole: bool,
 }
 
+type Alias = Vec<&'static str>;
+
 /// Lists of spellings of one value, each as its words, and how many of them a table may use.
-static ALIASES: LazyLock<Vec<(Vec<Vec<&str>>, usize)>> = LazyLock::new(|| {
+static ALIASES: LazyLock<Vec<(Vec<Alias>, usize)>> = LazyLock::new(|| {
     let aliases = |line: &'static str| {
         let (written, said) = line.split_once(" < ").unwrap_or((line, ""));
         let all = written.split(" = ").chain(said.split_whitespace()).map(|alias| alias.split(' ').collect());
@@ -40,6 +44,12 @@ impl Reading<'_> {
             return (said.text == written.text).then_some(Match::Same);
         }
         let spelled = said.spelled_like(written).filter(|(_, likeness)| *likeness > 0.5).map(|(how, _)| how);
+        // "Dramas" is Drama, but "graphical" only resembles Graphics.
+        let is_inflected = ["s", "ed"]
+            .iter()
+            .any(|ending| said.text.ends_with(ending) || written.text.strip_suffix(ending) == Some(&said.text));
+        let spelled = spelled
+            .map(|how| if how == Match::Stem && !is_inflected && said.text.len() > 4 { Match::Meaning } else { how });
         spelled.or_else(|| {
             let root = said.text.bytes().zip(written.text.bytes()).take_while(|(a, b)| a == b).count();
             let shares_root =
@@ -192,71 +202,80 @@ impl Reading<'_> {
         kept
     }
 
-    /// Whether words could be meant as this value. A small word, such as "in" for Indiana, must be marked as one.
-    fn is_plausible(&self, mention: &Mention) -> bool {
-        let (span, first) = (&mention.span, &self.tokens[mention.span.start]);
-        let is_common = span.clone().all(|at| {
-            self.tokens[at].is_stop()
-                || self.cue_at(at).is_some()
-                || !self.tokens[at].is_word()
-                || self.tokens[at].number.is_some()
-                || self.word(at).len() == 1 && self.word(at).is_ascii()
-        });
-        let is_quoted =
-            ["\"", "'"].contains(&self.word(span.start.wrapping_sub(1))) && ["\"", "'"].contains(&self.word(span.end));
-        let follows_name = self.links.iter().any(|link| {
-            link.term == mention.column
-                && link.is_firm()
-                && link.span.end <= span.start
-                && (link.span.end..span.start).all(|at| ["is", "=", "was", "not", "!", ":"].contains(&self.word(at)))
-                && (link.span.end < span.start
-                    || !first.is_stop() && self.cue_at(span.start).is_none()
-                    || first.is_capitalized)
-        });
-        let is_proper = first.is_capitalized
-            && span.start > 0
-            && self.cue_at(span.start).is_none()
-            && first.text != "i"
-            && self.word(span.start - 1) != "."
-            && (span.len() > 1 || mention.value.text() == Some(self.quote(span)) || mention.how == Match::Stem);
-        let is_name = self.links.iter().any(|link| {
-            link.is_firm()
-                && within(span, &link.span)
-                && (link.span.len() > span.len() || link.how >= mention.how || !mention.is_whole)
-        });
-        let is_part_of_name = !mention.is_whole
-            && self.links.iter().any(|link| link.is_likely() && link.how >= Match::Stem && overlap(span, &link.span));
+    /// Whether words that are only a part of a value, or only like one, are more likely there by chance.
+    fn is_chance(&self, mention: &Mention) -> bool {
+        let (span, column) = (&mention.span, &self.terms[mention.column]);
+        let (lead, is_capitalized) = (self.before(span.start), self.tokens[span.start].is_capitalized);
         // "Cat" is not short for "category", though "Asst Prof" is for "assistant professor".
-        let is_cut_short =
-            mention.how == Match::Abbreviation && span.len() == 1 && !follows_name && !first.is_capitalized;
-        let is_beside_name = self.links.iter().any(|link| {
-            link.term == mention.column
-                && link.how >= Match::Stem
-                && super::distance(&link.span, span) <= 3
-                && !overlap(&link.span, span)
-        });
-        // Some title among thousands holds any everyday word.
-        let is_chance = !mention.is_whole
-            && self.terms[mention.column].distinct > 60
-            && !first.is_capitalized
-            && !is_quoted
-            && !(is_beside_name && self.word(span.end) == "in")
-            && span.len() == 1
-            && self.words[span.start].is_known
-            && !["in", "for", "from", "only"].contains(&self.word(self.before(span.start)));
-        let is_code = is_beside_name
-            && mention.value.text() == Some(self.quote(span))
+        if mention.how == Match::Abbreviation && span.len() == 1 {
+            return true;
+        } else if mention.is_whole || is_capitalized || span.len() > 1 || !self.words[span.start].is_known {
+            return false;
+        }
+        // In "number of stores", the word is what the rows are, though it is also part of "Acme Stores".
+        let is_noun = self.class_at(lead) == "count"
+            || self.links.iter().any(|link| link.is_likely() && link.how >= Match::Sense && link.span == *span);
+        // Some title among thousands holds any everyday word, unless that is what is asked: "star in the title".
+        let is_located = self.word(span.end) == "in"
+            && self.link_after(span.end + 1).is_some_and(|link| link.term == mention.column);
+        let is_placed = ["in", "for", "from", "only"].contains(&self.word(lead)) && mention.how == Match::Same;
+        let has_many = column.distinct > 60 || column.class == Class::Label;
+        is_noun || has_many && !is_located && !is_placed
+    }
+
+    /// Whether a small word, such as "in" for Indiana, is marked as a value: by capitals, or by its column's name.
+    fn is_marked(&self, mention: &Mention) -> bool {
+        let (span, first) = (&mention.span, &self.tokens[mention.span.start]);
+        let is_verbatim = mention.value.text() == Some(self.quote(span));
+        let is_cue = self.cue_at(span.start).is_some();
+        let names = || {
+            self.links
+                .iter()
+                .filter(|link| link.term == mention.column && link.how >= Match::Stem && !overlap(&link.span, span))
+        };
+        let is_stated = |link: &Link| {
+            let is_joined =
+                (link.span.end..span.start).all(|at| ["is", "=", "was", "not", "!", ":"].contains(&self.word(at)));
+            link.is_firm()
+                && link.span.end <= span.start
+                && is_joined
+                && (link.span.end < span.start || !first.is_stop() && !is_cue || first.is_capitalized)
+        };
+        let is_code = is_verbatim
             && first.is_capitalized
-            && (span.start > 0 || !first.is_stop());
-        // In "number of stores", the word is what is counted, though it is also part of "Acme Stores".
-        let is_counted = !mention.is_whole
-            && !first.is_capitalized
-            && self.class_at(self.before(span.start)) == "count"
-            && self.word(span.end - 1).ends_with('s');
-        !is_cut_short
-            && !is_chance
-            && !is_counted
-            && (!is_common || is_code || is_quoted || follows_name || is_proper || span.len() > 2)
-            && (!is_name && !is_part_of_name || is_quoted)
+            && (span.start > 0 || !first.is_stop())
+            && names().any(|link| distance(&link.span, span) <= 3);
+        let is_inside = span.start > 0 && self.word(span.start - 1) != ".";
+        let is_proper = first.is_capitalized
+            && is_inside
+            && !is_cue
+            && first.text != "i"
+            && (span.len() > 1 || is_verbatim || mention.how == Match::Stem);
+        is_code || is_proper || span.len() > 2 || names().any(is_stated)
+    }
+
+    /// Whether words could be meant as this value. In quotes they always are.
+    fn is_plausible(&self, mention: &Mention) -> bool {
+        let span = &mention.span;
+        if [span.start.wrapping_sub(1), span.end].iter().all(|&at| ["\"", "'"].contains(&self.word(at))) {
+            return true;
+        }
+        let is_small = |at: usize| {
+            let token = &self.tokens[at];
+            token.is_stop()
+                || self.cue_at(at).is_some()
+                || !token.is_word()
+                || token.number.is_some()
+                || token.text.len() == 1
+        };
+        let is_name = |link: &Link| match mention.is_whole {
+            true => {
+                link.is_firm() && within(span, &link.span) && (link.span.len() > span.len() || link.how >= mention.how)
+            }
+            false => link.is_likely() && link.how >= Match::Stem && overlap(span, &link.span),
+        };
+        (!span.clone().all(is_small) || self.is_marked(mention))
+            && !self.links.iter().any(is_name)
+            && !self.is_chance(mention)
     }
 }

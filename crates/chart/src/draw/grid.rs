@@ -150,7 +150,9 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, mut room: Rect, is_bounded: boo
     let mut fitted = fit(height);
     for _ in 0..2 * usize::from(is_bounded) {
         let each = (room.height() - title_height - 10.0 * (rows - 1) as f64) / rows as f64;
-        height = (each - heading - headroom - fitted.3).max(60.0);
+        // Names that cannot be skipped keep a line each.
+        let names = side.channel.domain.as_ref().filter(|_| !side.channel.is_ordered() && !is_pie).map_or(0, Vec::len);
+        height = (each - heading - headroom - fitted.3).max(60.0).max(names as f64 * 13.6);
         fitted = fit(height);
     }
     let (side_axis, foot_axis, left, below) = fitted;
@@ -192,7 +194,7 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, mut room: Rect, is_bounded: boo
                 .zip(data.iter().zip(stack(data, layout)))
                 .filter(is_here)
                 .map(|(index, (datum, span))| marks::Row { index, datum, span });
-            let reach = Rect { top: area.top - headroom - 4.0, right: limits[1], ..area };
+            let reach = Rect { top: area.top - headroom - 5.0, right: limits[1], ..area };
             let panel =
                 Panel { plot, layout, rows: rows.collect(), x, y, colors, area, reach, is_horizontal, is_labelled };
             marks::draw(layer.mark, &panel, shapes);

@@ -12,9 +12,7 @@ impl Plot {
     fn datum_value(channel: Option<&Channel>, value: &Value) -> Json {
         match (channel, value) {
             (Some(channel), Value::Time(_)) if channel.domain.is_some() => channel.label(value).into(),
-            (Some(channel), _) if value.is_null() || channel.step.is_some() && channel.domain.is_some() => {
-                channel.label(value).into()
-            }
+            (Some(channel), _) if channel.step.is_some() && channel.domain.is_some() => channel.label(value).into(),
             // JavaScript reads a date alone as UTC but a time as local, unless it is marked.
             (_, Value::Time(_)) if value.to_string().contains('T') => format!("{value}Z").into(),
             _ => json!(value),

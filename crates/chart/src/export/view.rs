@@ -9,6 +9,9 @@ impl Chart {
     fn field_view(&self, field: &Field) -> Json {
         let is_distinct = field.aggregate == Some(Aggregate::Distinct);
         let mut view = json!({"column": field.column, "aggregate": if is_distinct { Some(Aggregate::Count) } else { field.aggregate }});
+        if *field == Field::default() {
+            view["column"] = "all".into();
+        }
         for (key, is_set) in [("bin", field.bin.is_some()), ("distinct", is_distinct), ("share", field.share)] {
             if is_set {
                 view[key] = true.into();

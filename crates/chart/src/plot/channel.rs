@@ -123,7 +123,7 @@ impl Channel {
                 format!("{}–{}", amount(*start), amount(self.bin_end(*start)))
             }
             Value::Number(number) if self.is_amount() => amount(*number),
-            Value::Null => "All".into(),
+
             other => other.to_string(),
         }
     }

@@ -363,11 +363,10 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
     let mut keys = answer.columns.into_iter();
     let values = fetch.slots.each_mut().map(|slot| {
         let slot = slot.as_mut()?;
-        let mut values = if slot.field.aggregate.is_some() {
-            measures.next()
-        } else {
-            slot.formula.as_ref().and_then(|_| keys.next())
-        }?;
+        if slot.field == Field::default() {
+            return Some(vec!["All".into(); length]);
+        }
+        let mut values = if slot.field.aggregate.is_some() { measures.next() } else { keys.next() }?;
         slot.place_bins(&mut values, dense);
         slot.name_cycle(&mut values);
         Some(values)

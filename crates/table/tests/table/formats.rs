@@ -63,7 +63,7 @@ fn workbooks_pass_over_a_cover_sheet() {
             .write_with_format(
                 row,
                 2,
-                &ExcelDateTime::parse_from_str(cells[1]).unwrap(),
+                ExcelDateTime::parse_from_str(cells[1]).unwrap(),
                 &Format::new().set_num_format("dd/mm/yy"),
             )
             .unwrap();

@@ -191,7 +191,7 @@ impl Reading<'_> {
         // A word that names nothing, next to the comparison, is what was meant to be tested.
         let has_stranger = [lead, self.before(lead), span.start, span.end]
             .into_iter()
-            .any(|at| self.is_stranger(at) && !self.word(at).ends_with('s'));
+            .any(|at| self.is_stranger(at) && !self.word(at).ends_with('s') && self.word(at) != "people");
         // With no column named, "over 85" can only mean the one measure that reaches across 85.
         let spans = |&term: &usize| {
             let column = &self.schema.profile.columns[term];
@@ -323,7 +323,8 @@ impl Reading<'_> {
             near.as_ref().is_some_and(|near| {
                 self.links.iter().any(|link| {
                     link.span == *near
-                        && link.how >= Match::Stem
+                        && (link.how >= Match::Stem && (link.is_firm() || !self.is_subject(near.start))
+                            || near.start == span.start)
                         && self.nearness(link, span).is_some_and(|nearness| nearness <= 2)
                 })
             })

@@ -188,13 +188,19 @@ impl Reading<'_> {
         let is_outright = self.class_at(lead) == "only" || self.class_at(link.span.end) == "only";
         let is_grouping = ["by", "per"].contains(&self.word(lead))
             || matches!(self.class_at(lead), "mean" | "sum" | "total" | "hint_versus");
-        (link.is_likely() && link.how >= Match::Sense && !is_tested && !is_grouping).then(|| Clause {
-            span: link.span.clone(),
-            subject: None,
-            choices: vec![choice],
-            is_outright,
-            is_value: false,
-            values: 0,
-        })
+        (link.is_likely()
+            && link.how >= Match::Sense
+            && link.quality > 0.5
+            && !self.is_subject(link.span.start)
+            && !is_tested
+            && !is_grouping)
+            .then(|| Clause {
+                span: link.span.clone(),
+                subject: None,
+                choices: vec![choice],
+                is_outright,
+                is_value: false,
+                values: 0,
+            })
     }
 }
