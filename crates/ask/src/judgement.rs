@@ -7,6 +7,7 @@ use crate::options::encoding;
 use crate::reading::clause::Clause;
 use crate::reading::link::Link;
 use crate::reading::{Reading, overlap};
+use crate::schema::Class;
 use crate::step::{How, Place};
 use crate::{Draft, Step};
 
@@ -144,7 +145,8 @@ impl Reading<'_> {
                 self.omissions(draft) + second_best + 2.0 * f32::from(is_named_twice) + 1.5 * f32::from(is_padded)
             }
             Step::Filter => {
-                // Words that name a plotted column are not also a value of another.
+                // A filter that nobody meant is a wrong answer, so words that name a plotted column, or that only resemble a
+                // value, seldom make one.
                 let is_applied = |clause: &&Clause| {
                     clause.choices.iter().any(|choice| {
                         !choice.filter.is_empty()
@@ -154,8 +156,14 @@ impl Reading<'_> {
                                 .all(|ours| draft.conditions.filter.conditions().any(|theirs| ours == theirs))
                     })
                 };
-                let names_column = |clause: &&Clause| {
-                    self.links.iter().any(|link| link.span == clause.span && draft.columns.contains(&link.term))
+                let is_doubtful = |clause: &&Clause| {
+                    let names_column =
+                        self.links.iter().any(|link| link.span == clause.span && draft.columns.contains(&link.term));
+                    let is_text = clause
+                        .choices
+                        .iter()
+                        .any(|choice| choice.term.is_some_and(|term| self.terms[term].storage == table::Storage::Text));
+                    names_column || clause.values == 1 && is_text && !clause.is_value
                 };
                 // A column that is narrowed to one value has nothing left to show.
                 let is_narrowed = |&term: &usize| matches!(&draft.conditions.filter.0[..], [group] if group.iter().any(|condition| condition.op == Op::Equal && condition.time_unit.is_none() && condition.column == self.terms[term].name));
@@ -166,7 +174,7 @@ impl Reading<'_> {
                             .iter()
                             .filter(|clause| !clause.is_outright)
                             .filter(is_applied)
-                            .filter(names_column)
+                            .filter(is_doubtful)
                             .count() as f32
             }
             Step::Aggregate => {
@@ -190,7 +198,25 @@ impl Reading<'_> {
                         .any(|link| self.is_grouping(link) && !demands.is_sorted);
                 let is_lone_bar = groups.is_empty() && measures.len() == 1;
                 let has_measure = self.schema.terms.iter().any(|term| term.is_measure());
-                3.0 * f32::from(counts_ones && !is_asked && has_measure)
+                // "Rain in March" asks what happened then, not how it was distributed.
+                let is_spread = self.cues_of(&["hint_spread", "histogram", "bin", "count", "rect"]).next().is_some();
+                let is_narrowed = draft.conditions.filter.conditions().any(|condition| {
+                    self.schema.profile.position(&condition.column).is_ok_and(|term| {
+                        self.terms[term].is_temporal()
+                            || self.terms[term].is_entity
+                            || self.terms[term].class == Class::Label
+                    })
+                });
+                let bins_unasked =
+                    !is_spread && is_narrowed && groups.iter().any(|slot| matches!(slot.how, How::Bin(_)));
+                // With one row for each thing and period, a count says only how many periods there are.
+                let counts_periods = self.schema.period.is_some()
+                    && has_measure
+                    && !is_asked
+                    && measures.iter().any(|slot| slot.term.is_none());
+                3.0 * f32::from(counts_periods)
+                    + 2.5 * f32::from(bins_unasked)
+                    + 3.0 * f32::from(counts_ones && !is_asked && has_measure)
                     + 2.5 * f32::from(measures_grouping)
                     + 2.5 * f32::from(is_lone_bar && (!is_asked || self.has("hint_each")))
             }
@@ -212,7 +238,13 @@ impl Reading<'_> {
                     && is_measure
                     && draft.conditions.filter.is_empty()
                     && places.saturating_mul(10) < self.schema.profile.sampled * 9;
-                2.5 * f32::from(is_bar && repeats)
+                let x = placement.at(Place::X).filter(|x| x.how == How::Plain).and_then(|x| x.term);
+                let is_backwards = draft.derived.is_empty()
+                    && !is_measure
+                    && x.is_some_and(|term| self.terms[term].is_measure())
+                    && draft.form.mark != Mark::Point;
+                5.0 * f32::from(is_backwards)
+                    + 2.5 * f32::from(is_bar && repeats)
                     + 2.0 * f32::from(stacks_nothing)
                     + 2.0 * f32::from(is_bar && is_year)
             }

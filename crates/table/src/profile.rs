@@ -286,6 +286,17 @@ impl Column {
         self.values = counts.into_iter().take(MOST_VALUES).map(|(number, count)| (value(number), count)).collect();
     }
 
+    /// Whether the values are times that are no dates, and that sort as they are written: 08:30, 2024-W05, 2019/20.
+    fn are_periods(&self) -> bool {
+        const FORMS: [&str; 9] =
+            ["9:99", "99:99", "99:99:99", "9999-W99", "9999/99", "9999-99", "9999/9999", "9999-9999", "FY99"];
+        let form =
+            |value: &Value| value.to_string().replace(|c: char| c.is_ascii_digit(), "9").replace("FY9999", "FY99");
+        !self.identifier
+            && self.distinct > 1
+            && self.values.iter().all(|(value, _)| FORMS.contains(&form(value).as_str()))
+    }
+
     fn inferred_kind(&self) -> Kind {
         static YEAR_WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| listed("year"));
         let words = words(&self.name);
@@ -296,7 +307,7 @@ impl Column {
         let is_short_year = within(50.0, 99.0) && is_named(&["year", "yr"]);
         match self.storage {
             Storage::Time => Kind::Temporal,
-            Storage::Text if self.order.is_empty() => Kind::Nominal,
+            Storage::Text if self.order.is_empty() && !self.are_periods() => Kind::Nominal,
             Storage::Text => Kind::Ordinal,
             Storage::Number if self.unit.is_some() => Kind::Quantitative,
             Storage::Number if says_year && within(1000.0, 2200.0) || is_short_year => Kind::Temporal,

@@ -62,7 +62,7 @@ pub(crate) fn is_valid(reading: &Reading, draft: &Draft, mark: Mark, placement: 
         Mark::Bar => has_measure && is_small && is_few(Place::Color, color),
         Mark::Line | Mark::Area => {
             let is_ordered = term(x).is_some_and(|term| term.storage != Storage::Text)
-                || x.term.is_some_and(|term| !reading.schema.profile.columns[term].order.is_empty());
+                || x.term.is_some_and(|term| reading.schema.profile.columns[term].kind == table::Kind::Ordinal);
             has_measure && is_few(Place::Color, color) && (is_ordered || is_named && x.term.is_some() && is_small)
         }
         Mark::Arc => {

@@ -179,7 +179,9 @@ impl Reading<'_> {
         let is_compound = self.links.iter().any(|other| {
             other.is_likely() && other.term != link.term && other.span.start == link.span.end && other.how >= link.how
         });
-        let is_rows = link.span.clone().all(|at| self.is_subject(at)) || self.class_at(lead) == "count";
+        // In sales.csv, "sales" is the column of that name before it is the rows.
+        let is_subject = link.span.clone().all(|at| self.is_subject(at));
+        let is_rows = is_subject && !(link.is_firm() && term.is_measure()) || self.class_at(lead) == "count";
         let is_order = self
             .cues_of(&ORDERS)
             .any(|cue| cue.span.end <= link.span.start && cue.class != "top" && cue.class != "bottom");
@@ -191,7 +193,7 @@ impl Reading<'_> {
             self.cue_at(link.span.start).is_some_and(|cue| !matches!(cue.class, "most" | "least" | "greater" | "less"))
                 || ["most", "least", "highest", "lowest", "best"].contains(&self.word(link.span.start));
         let loss = match link.how {
-            _ if link.is_firm() => 3.0,
+            _ if link.is_firm() => 3.0 + 2.0 * f32::from(is_subject),
             Match::Implied | Match::Meaning => return None,
             Match::Sense if !term.is_measure() => return None,
             Match::Sense
@@ -200,7 +202,7 @@ impl Reading<'_> {
             {
                 2.5
             }
-            Match::Sense => 1.0 + f32::from(matches!(self.class_at(lead), "most" | "least")),
+            Match::Sense => 1.0 + 2.5 * f32::from(matches!(self.class_at(lead), "most" | "least")),
             _ => 2.5 * f32::from(link.strength > 0.7),
         };
         (link.is_likely()

@@ -194,6 +194,7 @@ impl Reading<'_> {
                 || matches!(self.class_at(start + 1), "color" | "facet" | "size" | "time");
             let is_marked = self.tokens[start].is_capitalized && start > 0 && self.word(start) != "i"
                 || is_framed(start + 1)
+                || self.word(start) == "a" && ["and", ","].contains(&self.word(start + 1))
                 || (is_framed(start.wrapping_sub(1))
                     || self.word(start.wrapping_sub(1)) == "of"
                     || self.class_at(start.wrapping_sub(1)) == "mean")

@@ -8,7 +8,7 @@ use table::{Hit, Value};
 use super::link::Link;
 use super::{Reading, distance, overlap, within};
 use crate::language::word::{Match, Word};
-use crate::language::{senses, token};
+use crate::language::{listed, senses, token};
 use crate::schema::Class;
 
 /// Words of the question that may be a value of a column.
@@ -50,17 +50,19 @@ impl Reading<'_> {
             .any(|ending| said.text.ends_with(ending) || written.text.strip_suffix(ending) == Some(&said.text));
         let spelled = spelled
             .map(|how| if how == Match::Stem && !is_inflected && said.text.len() > 4 { Match::Meaning } else { how });
-        spelled.or_else(|| {
-            let root = said.text.bytes().zip(written.text.bytes()).take_while(|(a, b)| a == b).count();
-            let shares_root =
-                root >= 3 && root + 2 >= written.text.len() && said.text.len() > written.text.len().min(root);
-            let closeness = said.cosine(written);
-            if shares_root && closeness > 0.55 {
-                Some(Match::Sense)
-            } else {
-                (closeness > 0.74 && !token.is_capitalized).then_some(Match::Meaning)
-            }
-        })
+        let root = said.text.bytes().zip(written.text.bytes()).take_while(|(a, b)| a == b).count();
+        let shares_root = root >= 3 && root + 2 >= written.text.len() && said.text.len() > root;
+        let is_demonym = root >= 4
+            && said
+                .text
+                .get(root..)
+                .is_some_and(|ending| listed("demonym").any(|known| known == ending.trim_end_matches('s')));
+        let closeness = said.cosine(written);
+        match spelled {
+            Some(how) if how > Match::Abbreviation => Some(how),
+            _ if shares_root && (is_demonym || closeness > 0.55) => Some(Match::Sense),
+            _ => spelled.or((closeness > 0.74 && !token.is_capitalized).then_some(Match::Meaning)),
+        }
     }
 
     /// Where a run of words that starts at a token ends, and its weakest match. Punctuation is passed over.
@@ -172,8 +174,16 @@ impl Reading<'_> {
             }
         }
         mentions.retain(|mention| self.is_plausible(mention));
+        // Of two values with a word's root, the longer is meant: "Nigerian" is not of Niger.
+        let root = |mention: &Mention| if mention.how == Match::Sense { mention.value.to_string().len() } else { 0 };
         let rank = |mention: &Mention| {
-            (mention.is_whole && mention.how >= Match::Sense, mention.span.len(), mention.is_whole, mention.how)
+            (
+                mention.is_whole && mention.how >= Match::Sense,
+                mention.span.len(),
+                mention.is_whole,
+                mention.how,
+                root(mention),
+            )
         };
         mentions.sort_by_key(|mention| std::cmp::Reverse(rank(mention)));
         let mut kept: Vec<Mention> = Vec::new();

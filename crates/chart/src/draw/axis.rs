@@ -69,8 +69,10 @@ impl Axis {
         let names: Vec<String> =
             names.into_iter().map(|name| if abridged { name.chars().take(3).collect() } else { name }).collect();
         // A reader can fill in skipped years or months, but not skipped names, so those are turned instead.
-        let is_turned =
-            !is_vertical && !fits && !abridged && (channel.storage == Storage::Text || !channel.is_ordered());
+        let is_turned = !is_vertical
+            && !fits
+            && !abridged
+            && (channel.storage == Storage::Text && domain.len() <= 20 || !channel.is_ordered());
         let room = if is_vertical || is_turned {
             LABEL.size + 1.5
         } else if fits {

@@ -24,7 +24,8 @@ impl Plot {
         let are_months = x.kind == Kind::Ordinal
             && table::month_number(&domain.first().map_or(String::new(), Value::to_string)).is_some();
         let is_crowded = is_ranked && domain.len() > 12
-            || (is_ranked || x.storage == Storage::Text && !are_months) && !Axis::names_fit(x, panel_width);
+            || (is_ranked || x.storage == Storage::Text && domain.len() <= 20 && !are_months)
+                && !Axis::names_fit(x, panel_width);
         let is_chosen = self.chart.style.orientation.map(|orientation| orientation == Orientation::Horizontal);
         is_chosen.unwrap_or(is_crowded && self.channels.y.domain.is_none())
     }

@@ -99,8 +99,9 @@ impl Plot {
         if is_long && (!has_bands || channel.kind != Kind::Nominal && all <= MOST_THIN_BARS) {
             return None;
         }
+        let most = if channel.kind == Kind::Ordinal { MOST_ASKED_FOR } else { MOST_CATEGORIES };
         let by_size = !channel.is_ordered() && !matches!(mark, Mark::Line | Mark::Area | Mark::Rect)
-            || all > MOST_CATEGORIES
+            || all > most
             || mark == Mark::Arc && all > MOST_SLICES;
         let Sort { by, order, limit } = sort.unwrap_or(match by_size {
             true => Sort { by: Axis::Y, order: Order::Desc, limit: None },
@@ -112,7 +113,7 @@ impl Plot {
             (Axis::Y, Order::Asc) => values.sort_by(|a, b| a.1.total_cmp(&b.1)),
             (Axis::Y, Order::Desc) => values.sort_by(|a, b| b.1.total_cmp(&a.1)),
         }
-        let shown = limit.unwrap_or(if all > MOST_CATEGORIES { SHOWN } else { all }).min(MOST_ASKED_FOR).min(all);
+        let shown = limit.unwrap_or(if all > most { SHOWN } else { all }).min(MOST_ASKED_FOR).min(all);
         let mut domain: Vec<Value> = values.iter().take(shown).map(|(value, _)| value.clone()).collect();
         if mark == Mark::Arc && (shown < all && limit.is_some() || all > MOST_SLICES) {
             // A pie must stay a whole, so its small slices become one.

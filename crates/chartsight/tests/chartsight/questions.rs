@@ -214,10 +214,39 @@ fn wide_tables_are_unpivoted_when_the_question_calls_for_it() {
 }
 
 #[test]
+fn a_column_named_like_its_file_is_still_a_column() {
+    let rows: String = (0..90).map(|n| format!("{},{}\n", ["North", "South", "East"][n % 3], n * 7 % 50)).collect();
+    let sales = Data::read("sales", format!("region,sales\n{rows}").as_bytes(), &Default::default()).unwrap();
+    check(
+        &sales,
+        &[
+            ("sales by region", "bar | x=region, y=sum(sales)"),
+            ("which region has the most sales", "bar | x=region, y=sum(sales)"),
+        ],
+    );
+}
+
+#[test]
+fn an_everyday_word_is_not_taken_for_a_value() {
+    let shops = data(
+        "name,kind,city,staff\nAcme Stores,Graphics,Indianapolis,4\nLong Mart,Cat,Oslo,9\nBest Buy,Graphics,Oslo,2\nZed,Cat,Oslo,3\n",
+    );
+    for question in [
+        "number of stores by city",
+        "staff by city in graphical form",
+        "staff by category",
+        "which city has the best staff",
+    ] {
+        assert_eq!(best(&shops, question).steps[Step::Filter as usize].1, "none", "{question}");
+    }
+}
+
+#[test]
 fn a_population_is_not_summed_over_the_years() {
     check(
         &example("gapminder.csv"),
         &[
+            ("Nigerian fertility", "line | x=year, y=mean(fertility) | country = 'Nigeria'"),
             ("population by country", "bar | x=country, y=mean(population)"),
             ("population by region in 2005", "bar | x=region, y=sum(population) | year = 2005"),
         ],

@@ -15,6 +15,7 @@ fn are_inferred_from_names_and_cells() {
         ("postcode", "90210 10001 60614", Kind::Nominal),
         ("place", "02139 10001 60614", Kind::Nominal),
         ("seat", "12A 14B 3C", Kind::Nominal),
+        ("shift", "08:00 9:30 22:15", Kind::Ordinal),
         ("month", "Mar Jan Feb", Kind::Ordinal),
         ("created_at", "1700000000 1700086400 1710000000", Kind::Temporal),
         ("date", "20240315 20240401 20231231", Kind::Temporal),
