@@ -57,7 +57,9 @@ def check(chart: Json, spec: Json) -> None:
     if mark in ("line", "area"):
         # Only a line's first point has a label, so the rest are checked by where they are drawn.
         pixels = [item["y2"] - item["y"] if mark == "area" else -item["y"] for item in items]
-        assert in_proportion([math.log(v) for v in values] if "log" in chart else values, pixels), "points are misplaced"
+        assert in_proportion([math.log(v) for v in values] if "log" in chart else values, pixels), (
+            "points are misplaced"
+        )
         first = number(labelled(items[0], titles[key]))
         assert any(math.isclose(first, value, rel_tol=1e-6) for value in values), f"{first} is not a row's value"
         return

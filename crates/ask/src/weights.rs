@@ -3,7 +3,8 @@
 use safetensors::tensor::TensorView;
 use safetensors::{SafeTensorError, SafeTensors};
 
-/// Raised whenever the features change, since a weight means nothing without its feature.
+/// The layout of the tensors. Features are stored by their hashes, so a model still loads when features are added;
+/// a feature whose meaning changes must take a new name.
 const VERSION: &str = "1";
 const KEY: &str = "chartsight.ask";
 

@@ -1,13 +1,15 @@
 //! Wide tables, with one column for each year or month.
 
+use std::cmp::Ordering;
+
+use crate::DateOrder;
+use crate::cell::date;
 use crate::words::words;
 use crate::{Column, Kind, Moment, Profile, Storage, TimeUnit, Unpivot, Value, month_number};
 
 /// The period that a header names, and the rest of the header: `sales_2019` gives 2019 and "sales".
-fn period(name: &str) -> Option<(Value, String)> {
-    if let Some(moment) = Moment::parse(name, None)
-        .or_else(|| Moment::parse(name, Some(crate::DateOrder::Mdy)).filter(|_| name.contains('/')))
-    {
+fn period(name: &str, order: Option<DateOrder>) -> Option<(Value, String)> {
+    if let Some(moment) = Moment::parse(name, order) {
         return Some((Value::Time(moment.start), String::new()));
     }
     let mut words = words(name);
@@ -32,10 +34,25 @@ fn period(name: &str) -> Option<(Value, String)> {
 
 impl Profile {
     /// How to unpivot the table, if some of its measures are one measure at different times.
-    pub fn periods(&self) -> Option<Unpivot> {
+    pub fn periods<'a>(&'a self) -> Option<Unpivot> {
         let measures = self.columns.iter().filter(|column| column.storage == Storage::Number);
-        let mut found: Vec<(&Column, Value, String)> =
-            measures.filter_map(|column| period(&column.name).map(|(value, rest)| (column, value, rest))).collect();
+        let dated = |order| measures.clone().filter(|column| date::parse(&column.name, order).is_some()).count();
+        let order = match dated(DateOrder::Dmy).cmp(&dated(DateOrder::Mdy)) {
+            Ordering::Greater => Some(DateOrder::Dmy),
+            Ordering::Less => Some(DateOrder::Mdy),
+            Ordering::Equal => None,
+        };
+        // Dates that could have the day or the month first stay the labels that they are, in the file's order.
+        let is_ambiguous = |column: &Column| {
+            date::parse(&column.name, DateOrder::Dmy).is_some() && Moment::parse(&column.name, order).is_none()
+        };
+        let are_labels = measures.clone().any(is_ambiguous);
+        let read = |column: &'a Column| match period(&column.name, order) {
+            _ if are_labels => date::parse(&column.name, DateOrder::Dmy)
+                .map(|_| (column, Value::from(column.name.as_str()), String::new())),
+            found => found.map(|(value, rest)| (column, value, rest)),
+        };
+        let mut found: Vec<(&Column, Value, String)> = measures.filter_map(read).collect();
         let (_, first, subject) = found.first()?.clone();
         found.retain(|(_, value, rest)| {
             *rest == subject && std::mem::discriminant(value) == std::mem::discriminant(&first)
@@ -43,6 +60,7 @@ impl Profile {
         let key = match &first {
             Value::Number(_) => "Year",
             Value::Time(_) => "Date",
+            _ if are_labels => "Date",
             _ if month_number(&first.to_string()).is_some() => "Month",
             _ => "Quarter",
         };
@@ -70,6 +88,7 @@ impl Profile {
         if key.storage == Storage::Number {
             key.kind = Kind::Temporal;
         } else if key.storage == Storage::Text && key.order.is_empty() {
+            key.kind = Kind::Ordinal;
             key.order = unpivot.columns.iter().map(|(_, key)| key.clone()).collect();
         }
         key.grain = key.grain.or((key.storage == Storage::Time).then_some(TimeUnit::Date));

@@ -111,6 +111,8 @@ impl Reading<'_> {
             self.cues.iter_mut().filter(|cue| **cue == not).for_each(|cue| cue.class = "negation");
             let clause = &mut self.clauses[index];
             (clause.is_outright, clause.values) = (true, 0);
+            // The opposite of many periods multiplies out into too many groups, and is reported instead.
+            clause.choices.retain(|choice| choice.filter.0.iter().filter(|group| group.len() > 1).count() <= 8);
             for choice in &mut clause.choices {
                 choice.filter = choice.filter.opposite();
                 choice.having.iter_mut().for_each(|(op, _)| *op = op.opposite());

@@ -226,6 +226,13 @@ impl Reading<'_> {
                 demands.named.push((terms, loss));
             }
         }
+        // "Rain" may be a kind of weather, but it is first the amount that fell.
+        for clause in self.clauses.iter().filter(|clause| !clause.is_outright) {
+            let rivals = self.links.iter().filter(|link| {
+                link.span == clause.span && link.how >= Match::Sense && self.terms[link.term].class == Class::Amount
+            });
+            demands.named.extend(rivals.take(1).map(|link| (vec![link.term], 2.5)));
+        }
         // The top ten of what the rows are is a list of rows, by their names.
         let is_grouped = self.links.iter().any(|link| {
             link.is_likely() && self.terms[link.term].class == Class::Category && !self.is_subject(link.span.start)

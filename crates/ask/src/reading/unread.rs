@@ -197,6 +197,6 @@ impl Reading<'_> {
             || self.has("hint_each")
             || self.has("mean");
         let is_bare = strangers == 0 && (self.has("count") || self.demands.mark.is_some());
-        is_bare || evidence > 0.0 && evidence + 2.0 * f32::from(asks_for_chart) >= strangers as f32
+        is_bare || evidence > 0.0 && evidence + 2.0 * f32::from(asks_for_chart) >= (strangers as f32).min(6.0)
     }
 }

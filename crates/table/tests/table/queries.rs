@@ -108,4 +108,12 @@ fn wide_tables_unpivot() {
     let table = read("country,sales_2020,sales_2021,area\nA,1,2,9\nB,4,,9\n");
     let unpivot = table.profile().periods();
     assert_eq!(lines(&table, &Query { unpivot, ..sum_by("Year", "sales") }), ["2020|5", "2021|2"]);
+    for (header, keys) in [
+        ("1/2/20,1/22/20", "2020-01-02 2020-01-22"),
+        ("1/2/20,22/2/20", "2020-02-01 2020-02-22"),
+        ("1/2/20,1/3/20", "1/2/20 1/3/20"),
+    ] {
+        let unpivot = read(format!("place,{header}\nA,1,2\nB,3,4\n")).profile().periods().unwrap();
+        assert_eq!(unpivot.columns.iter().map(|(_, key)| key.to_string()).collect::<Vec<_>>().join(" "), keys);
+    }
 }
