@@ -42,7 +42,8 @@ def in_proportion(values: list[float], pixels: list[float]) -> bool:
 
 
 def check(chart: Json, spec: Json) -> None:
-    mark, rows = chart["mark"], chart["rows"]
+    mark: str = chart["mark"]
+    rows: list[Json] = chart["rows"]
     kind = {"bar": "rect", "point": "symbol", "boxplot": "rect"}.get(mark, mark)
     items = list(drawn(vl_convert.vegalite_to_scenegraph(spec)["scenegraph"], kind))
     view = spec.get("spec", spec)

@@ -9,7 +9,7 @@ import vl_convert
 
 
 def main(sql: str, mark: str, output: Path) -> None:
-    rows = [{"x": str(x), "y": float(y)} for x, y in duckdb.sql(sql).fetchall()]
+    rows = [{"x": str(x), "y": float(y)} for x, y in duckdb.execute(sql).fetchall()]
     x = {"field": "x", "type": "temporal" if mark == "line" else "nominal"}
     encoding = {"x": x, "y": {"field": "y", "type": "quantitative"}}
     spec = {"data": {"values": rows}, "mark": mark, "encoding": encoding, "width": 640, "height": 360}

@@ -142,7 +142,19 @@ impl Reading<'_> {
                 };
                 let is_padded = draft.columns.len() > 2 && draft.columns.iter().any(is_unbidden);
                 let second_best = draft.columns.iter().filter(is_second_best).count() as f32;
-                self.omissions(draft) + second_best + 2.0 * f32::from(is_named_twice) + 1.5 * f32::from(is_padded)
+                let is_key = |&term: &usize| {
+                    let is_identifier = self.schema.profile.columns.get(term).is_some_and(|column| column.identifier);
+                    is_identifier
+                        && self.terms[term].is_unique
+                        && self.schema.profile.rows >= 40
+                        && demands.limit.is_none()
+                        && !self.best_link(term).is_some_and(|link| link.quality > 0.9)
+                };
+                4.0 * f32::from(draft.columns.iter().any(is_key))
+                    + self.omissions(draft)
+                    + second_best
+                    + 2.0 * f32::from(is_named_twice)
+                    + 1.5 * f32::from(is_padded)
             }
             Step::Filter => {
                 // A filter that nobody meant is a wrong answer, so words that name a plotted column, or that only resemble a

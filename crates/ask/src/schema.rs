@@ -181,7 +181,7 @@ pub(crate) struct Schema {
     pub name_words: Vec<Word>,
     pub cells: Vec<Cell>,
     pub value_words: Vec<Word>,
-    /// The stems of the table's own name and title, which say what a row is.
+    /// The stems of the words that say what a row is, such as the table's own name and title.
     pub subject: Vec<String>,
 }
 
@@ -216,7 +216,7 @@ fn unjoined(name: &str, vectors: &Vectors) -> String {
 impl Schema {
     pub(crate) fn new(profile: Profile, unpivot: Option<Unpivot>, vectors: &Vectors) -> Self {
         static GENERIC: LazyLock<HashSet<&str>> = LazyLock::new(|| listed("generic").collect());
-        let subject: Vec<String> =
+        let mut subject: Vec<String> =
             token::words(&format!("{} {}", profile.name, profile.title.as_deref().unwrap_or_default()))
                 .iter()
                 .map(|word| stem(word))
@@ -256,6 +256,15 @@ impl Schema {
         };
         let cells = all.take(MOST_VALUES).filter_map(cell).collect();
         let mut terms: Vec<Term> = profile.columns.iter().map(Term::of).collect();
+        // A column such as order_id, with one value for each row, also says what a row is.
+        let keys = profile
+            .columns
+            .iter()
+            .zip(&terms)
+            .filter(|(column, term)| column.identifier && term.is_unique && profile.rows >= 40);
+        subject.extend(
+            keys.flat_map(|(column, _)| token::words(&column.name).into_iter().rev().nth(1)).map(|word| stem(&word)),
+        );
         let period = terms.iter().position(|term| term.is_temporal() && !term.is_unique && term.distinct > 1);
         let periods = period.map_or(0, |period| terms[period].distinct);
         for term in terms.iter_mut().filter(|term| term.storage == Storage::Text && term.distinct > 1) {

@@ -238,9 +238,15 @@ impl Reading<'_> {
             link.is_likely() && self.terms[link.term].class == Class::Category && !self.is_subject(link.span.start)
         });
         if demands.limit.is_some() && !is_grouped && (0..self.tokens.len()).any(|at| self.is_subject(at)) {
-            demands
-                .named
-                .push(((0..self.terms.len()).filter(|&term| self.terms[term].class == Class::Label).collect(), 3.0));
+            demands.named.push((
+                (0..self.terms.len())
+                    .filter(|&term| {
+                        self.terms[term].class == Class::Label
+                            || self.terms[term].class == Class::Id && self.terms[term].is_unique
+                    })
+                    .collect(),
+                5.0,
+            ));
         }
         for (aggregate, target) in self.cues.iter().filter_map(|cue| self.named_aggregate(cue)) {
             demands.aggregates.extend((!demands.aggregates.contains(&aggregate)).then_some(aggregate));

@@ -64,6 +64,12 @@ impl Plot {
         if let Some(label) = label {
             field["title"] = label.as_str().into();
         }
+        if channel.domain.as_ref().is_some_and(|domain| domain.len() <= 12) {
+            field["axis"] = json!({"labelAngle": 0});
+        }
+        if layer.mark == Mark::Boxplot && channel.domain.is_some() {
+            field["scale"] = json!({"paddingInner": 0.5});
+        }
         if field["type"] == "quantitative" {
             let from_zero = axis == Axis::Y && matches!(layer.mark, Mark::Bar | Mark::Area);
             field["scale"] = if self.is_log(axis) { json!({"type": "log"}) } else { json!({"zero": from_zero}) };

@@ -128,6 +128,9 @@ impl Fetch<'_> {
                 slot.field.aggregate = Some(Aggregate::Mean);
             }
         }
+        let has_series = self.slots[2].as_ref().is_some_and(|slot| slot.field.aggregate.is_none());
+        self.notes
+            .extend((has_series && mark == Mark::Point).then(|| "A cell has the colour of most of its rows.".into()));
         self.notes.push(match mark {
             Mark::Point => {
                 format!("{} are drawn as cells; the darker a cell, the more rows it holds.", counted(rows, "row"))
