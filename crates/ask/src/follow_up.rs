@@ -133,6 +133,11 @@ pub(crate) fn merge(earlier: &mut Reading, draft: &Draft, later: &Reading, added
             columns.push(term);
         }
     }
+    // Two countries over time are two lines, not their average.
+    let listed =
+        later.clauses.iter().filter(|clause| clause.values > 1).filter_map(|clause| clause.choices.first()?.term);
+    let is_one_line = color.is_none() && x.is_some_and(|x| earlier.terms[x].is_temporal()) && columns.len() == 2;
+    columns.extend(listed.filter(|&term| is_one_line && earlier.terms[term].is_entity).take(1));
     for (class, term) in [("color", color), ("facet", facet)] {
         dropped.extend(term.filter(|_| later.has(class) && later.has("not") && named.is_empty()));
     }

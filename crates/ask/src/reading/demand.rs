@@ -124,6 +124,15 @@ impl Reading<'_> {
             "sum" => Aggregate::Sum,
             "count" if self.word(cue.span.end) == "them" => return Some((Aggregate::Count, None)),
             "total" if is_measure && self.word(cue.span.end) != "by" => Aggregate::Sum,
+            // "Sales total by region", and "total by year" where the table has only one kind of number.
+            "total"
+                if self.schema.unpivot.is_some()
+                    || self.links.iter().any(|link| {
+                        link.is_firm() && link.span.end == cue.span.start && self.terms[link.term].is_measure()
+                    }) =>
+            {
+                return Some((Aggregate::Sum, None));
+            }
             // "For each distinct city" groups; "number of distinct cities" counts.
             "distinct"
                 if target.is_some()

@@ -26,7 +26,7 @@ const MOST_A_TABLE: usize = 60;
 /// Vague questions are the most like what people type, so each counts this many times.
 const VAGUE_WEIGHT: usize = 3;
 /// One in this many right charts is set aside, with all of its wordings, to decide when to stop.
-const VALIDATION: u64 = 12;
+const VALIDATION: u64 = 40;
 
 /// How to train.
 #[derive(Debug, Clone)]

@@ -21,7 +21,7 @@ impl Reading<'_> {
             let between = link.span.end.min(span.end)..link.span.start.max(span.start);
             let joins = |at: usize| {
                 [
-                    "is", "are", "was", "=", "!", "not", "of", "\"", "'", ":", "the", "in", "equals", "named",
+                    "is", "are", "was", "=", "!", "not", "of", "\"", "'", ":", "the", "in", "at", "equals", "named",
                     "called", "(", "-",
                 ]
                 .contains(&self.word(at))
