@@ -77,6 +77,12 @@ impl Reading<'_> {
                 .cues_of(&["bin"])
                 .find(|cue| distance(&cue.span, &(at..at + 1)) <= if cue.span.start < at { 2 } else { 1 })
                 .cloned();
+            // In "under 10, bin the dates", the number is a bound.
+            let is_bound = matches!(
+                self.class_at(lead),
+                "greater" | "less" | "at_least" | "at_most" | "after" | "before" | "since" | "between"
+            );
+            let near_bin = near_bin.filter(|cue| !is_bound && (cue.span.start < at || self.word(at + 1) != ","));
             let counts_charts = self.class_at(at + 1) == "facet"
                 || MARKS.contains(&self.class_at(at + 1))
                 || matches!(self.class_at(at + 1), "hint_chart" | "hint_separate");

@@ -59,6 +59,8 @@ fn words_find_columns_and_values_by_meaning() {
             ("number of distinct origins per genre", "bar | x=Genre, y=distinct(Origin)"),
             ("gross divided by budget by genre", "bar | x=Genre, y=sum(Gross / Budget)"),
             ("total gross and budget by genre", "bar | x=Genre, y=sum(Gross), y=sum(Budget)"),
+            ("histogram of gross in bins of 100", "bar | x=bin(Gross, 100), y=count()"),
+            ("where budget is under 30, bin the gross as a histogram", "bar | x=bin(Gross), y=count() | Budget < 30"),
             ("total gross by weekday", "bar | x=weekday(Released), y=sum(Gross)"),
         ],
     );
