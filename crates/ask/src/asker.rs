@@ -101,7 +101,7 @@ fn unmet(reading: &Reading, best: &Path) -> Vec<String> {
     for clause in reading.clauses.iter().filter(|clause| !clause.choices.is_empty()) {
         let rivals = reading.links.iter().filter(|link| overlap(&link.span, &clause.span)).map(|link| link.term);
         let mut terms = clause.choices.iter().filter_map(|choice| choice.term).chain(rivals).peekable();
-        let is_rows = clause.span.clone().all(|at| reading.is_subject(at));
+        let is_rows = reading.names_rows(&clause.span);
         if terms.peek().is_some()
             && !terms.any(|term| used.contains(&reading.terms[term].name))
             && !is_rows

@@ -68,7 +68,7 @@ fn conditions(earlier: &Conditions, later: &Reading, added: &Conditions) -> Cond
 /// `added` is the follow-up's own answer to the filter step.
 pub(crate) fn merge(earlier: &mut Reading, draft: &Draft, later: &Reading, added: &Conditions) -> Merged {
     let is_meant = |link: &&Link| {
-        let is_rows = link.span.clone().all(|at| later.is_subject(at)) && !link.is_firm();
+        let is_rows = later.names_rows(&link.span) && !link.is_firm();
         let is_named = link.is_likely()
             && (link.how > Match::Meaning || link.strength > 0.5)
             && (later.cue_at(link.span.start).is_none() || link.how > Match::Sense);

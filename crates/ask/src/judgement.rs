@@ -14,7 +14,7 @@ use crate::{Draft, Step};
 impl Reading<'_> {
     /// What the question said outright that the latest answer of a draft goes against.
     pub(crate) fn broken(&self, draft: &Draft, step: Step) -> Vec<&'static str> {
-        let (reading, demands) = (self, &self.demands);
+        let demands = &self.demands;
         let (placement, mark) = (&draft.placement, draft.form.mark);
         let checks: Vec<(bool, &'static str)> = match step {
             Step::Columns => {
@@ -28,28 +28,24 @@ impl Reading<'_> {
             Step::Filter => {
                 let tests = |term: Option<usize>| {
                     term.map_or(!draft.conditions.having.is_empty(), |term| {
-                        draft
-                            .conditions
-                            .filter
-                            .conditions()
-                            .any(|condition| condition.column == reading.terms[term].name)
+                        draft.conditions.filter.conditions().any(|condition| condition.column == self.terms[term].name)
                     })
                 };
                 // A value's name is a condition unless the chart gives it another meaning: "rain" may be a column too.
                 let is_plotted = |clause: &Clause| {
                     let rivals =
-                        reading.links.iter().filter(|link| overlap(&link.span, &clause.span)).map(|link| link.term);
+                        self.links.iter().filter(|link| overlap(&link.span, &clause.span)).map(|link| link.term);
                     let is_compared = |&term: &usize| {
                         clause.values > 1
-                            || reading.asks_for_share()
-                            || reading.best_link(term).is_some_and(|link| link.is_firm())
+                            || self.asks_for_share()
+                            || self.best_link(term).is_some_and(|link| link.is_firm())
                     };
                     rivals
                         .chain(clause.choices.iter().filter_map(|choice| choice.term).filter(is_compared))
                         .any(|term| draft.columns.contains(&term))
                 };
                 let is_binding = |clause: &&Clause| clause.is_outright || clause.is_value && !is_plotted(clause);
-                let clauses = reading.clauses.iter().filter(is_binding).filter(|clause| !clause.choices.is_empty());
+                let clauses = self.clauses.iter().filter(is_binding).filter(|clause| !clause.choices.is_empty());
                 clauses.map(|clause| (clause.choices.iter().any(|choice| tests(choice.term)), "condition")).collect()
             }
             Step::Aggregate => {
@@ -63,14 +59,14 @@ impl Reading<'_> {
                     has(aggregate, demands.measured.iter().find(|pair| pair.0 == aggregate).map(|pair| pair.1))
                 });
                 let bins = demands.bin.is_none_or(|bin| draft.derived.iter().any(|slot| slot.how == How::Bin(bin)));
-                let can_draw = demands.mark.is_none_or(|mark| encoding::can_draw(reading, draft, mark));
+                let can_draw = demands.mark.is_none_or(|mark| encoding::can_draw(self, draft, mark));
                 aggregates
                     .map(|holds| (holds, "aggregate"))
                     .chain([(bins, "size of bins"), (can_draw, "kind of chart")])
                     .collect()
             }
             Step::Mark => {
-                let is_possible = demands.mark.filter(|&mark| encoding::can_draw(reading, draft, mark));
+                let is_possible = demands.mark.filter(|&mark| encoding::can_draw(self, draft, mark));
                 let is_laid_out = demands.layout.is_none() || demands.mark.is_some() || draft.form.layout.is_some();
                 let can_turn =
                     demands.orientation.is_none() || demands.mark.is_some() || draft.form.orientation.is_some();
@@ -90,7 +86,7 @@ impl Reading<'_> {
                         || mark == Mark::Arc
                         || place == Place::Y && !placement.beside.is_empty()
                 };
-                let has_facets = !reading.has("facet") || placement.at(Place::Facet).is_some();
+                let has_facets = !self.has("facet") || placement.at(Place::Facet).is_some();
                 demands
                     .places
                     .iter()

@@ -34,7 +34,7 @@ fn period(name: &str, order: Option<DateOrder>) -> Option<(Value, String)> {
 
 impl Profile {
     /// How to unpivot the table, if some of its measures are one measure at different times.
-    pub fn periods<'a>(&'a self) -> Option<Unpivot> {
+    pub fn periods(&self) -> Option<Unpivot> {
         let measures = self.columns.iter().filter(|column| column.storage == Storage::Number);
         let dated = |order| measures.clone().filter(|column| date::parse(&column.name, order).is_some()).count();
         let order = match dated(DateOrder::Dmy).cmp(&dated(DateOrder::Mdy)) {
@@ -47,12 +47,15 @@ impl Profile {
             date::parse(&column.name, DateOrder::Dmy).is_some() && Moment::parse(&column.name, order).is_none()
         };
         let are_labels = measures.clone().any(is_ambiguous);
-        let read = |column: &'a Column| match period(&column.name, order) {
-            _ if are_labels => date::parse(&column.name, DateOrder::Dmy)
-                .map(|_| (column, Value::from(column.name.as_str()), String::new())),
-            found => found.map(|(value, rest)| (column, value, rest)),
+        let read = |name: &str| {
+            if are_labels {
+                date::parse(name, DateOrder::Dmy).map(|_| (Value::from(name), String::new()))
+            } else {
+                period(name, order)
+            }
         };
-        let mut found: Vec<(&Column, Value, String)> = measures.filter_map(read).collect();
+        let mut found: Vec<(&Column, Value, String)> =
+            measures.filter_map(|column| read(&column.name).map(|(value, rest)| (column, value, rest))).collect();
         let (_, first, subject) = found.first()?.clone();
         found.retain(|(_, value, rest)| {
             *rest == subject && std::mem::discriminant(value) == std::mem::discriminant(&first)

@@ -79,7 +79,7 @@ fn member<'r>(reading: &'r Reading, term: usize, unnamed_rank: Option<usize>) ->
             bucket(link.quality, &[0.2, 0.35, 0.5, 0.65, 0.8, 0.94]),
             bucket(link.strength, &[0.35, 0.45, 0.55, 0.65, 0.9, 1.3]),
         );
-        let is_subject = link.span.clone().all(|at| reading.is_subject(at));
+        let is_subject = reading.names_rows(&link.span);
         let is_counted = reading.class_at(reading.before(link.span.start)) == "count";
         let mentions = reading.links.iter().filter(|other| other.term == term && other.is_likely()).count().min(3);
         let rank =
@@ -200,7 +200,7 @@ fn candidate(reading: &Reading, members: &[&Member]) -> Candidate {
             && !missed.iter().any(|other| overlap(&other.span, &link.span) || other.term == link.term)
         {
             let (class, lead) = (reading.terms[link.term].class, reading.before(link.span.start));
-            let is_subject = link.span.clone().all(|at| reading.is_subject(at));
+            let is_subject = reading.names_rows(&link.span);
             features.push(hash!("missed", link.how, link.is_firm(), is_subject));
             features.push(hash!("missed class", class, link.is_firm(), reading.class_at(lead) == "count"));
             features.push(hash!("missed after", reading.symbol_at(lead), link.is_firm()));

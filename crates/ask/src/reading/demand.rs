@@ -105,13 +105,11 @@ impl Reading<'_> {
     }
 
     fn named_aggregate(&self, cue: &Cue) -> Option<(Aggregate, Option<usize>)> {
-        let target = self
-            .link_after(cue.span.end)
-            .filter(|link| !self.is_in_condition(link) || self.word(cue.span.end) != "above")
-            .map(|link| link.term);
+        let next = self.link_after(cue.span.end);
+        let target =
+            next.filter(|link| !self.is_in_condition(link) || self.word(cue.span.end) != "above").map(|link| link.term);
         // "Average payment" is of the amount, not of the payment's id.
-        let rivals = self
-            .link_after(cue.span.end)
+        let rivals = next
             .filter(|link| link.quality < 0.9)
             .into_iter()
             .flat_map(|link| self.links.iter().filter(|other| super::overlap(&other.span, &link.span)));
@@ -152,7 +150,7 @@ impl Reading<'_> {
             }
             _ => return None,
         };
-        let is_tested = self.link_after(cue.span.end).is_some_and(|link| {
+        let is_tested = next.is_some_and(|link| {
             self.is_in_condition(link) && self.best_link(link.term).is_some_and(|best| self.is_in_condition(best))
         }) && matches!(aggregate, Aggregate::Min | Aggregate::Max);
         let is_of_count = self.class_at(cue.span.end) == "count"
@@ -195,7 +193,7 @@ impl Reading<'_> {
             other.is_likely() && other.term != link.term && other.span.start == link.span.end && other.how >= link.how
         });
         // In sales.csv, "sales" is the column of that name before it is the rows.
-        let is_subject = link.span.clone().all(|at| self.is_subject(at));
+        let is_subject = self.names_rows(&link.span);
         let is_rows = is_subject && !(link.is_firm() && term.is_measure()) || self.class_at(lead) == "count";
         let is_order = self
             .cues_of(&ORDERS)

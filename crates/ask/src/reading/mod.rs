@@ -143,6 +143,11 @@ impl<'a> Reading<'a> {
         self.schema.subject.contains(&self.words[at].stem) && !self.tokens[at].is_stop()
     }
 
+    /// Whether every word of a span is one for the table's rows.
+    pub(crate) fn names_rows(&self, span: &Range<usize>) -> bool {
+        span.clone().all(|at| self.is_subject(at))
+    }
+
     /// The last token before a place that is not an article or a bracket; out of range if there is none.
     pub(crate) fn before(&self, at: usize) -> usize {
         let is_slight =

@@ -105,10 +105,10 @@ impl Reading<'_> {
                 )
             })
             .collect();
-        for span in self.unknown_values().iter().filter(|span| !conditions.iter().any(|other| overlap(span, other))) {
+        let unknown = self.unknown_values();
+        for span in unknown.iter().filter(|span| !conditions.iter().any(|other| overlap(span, other))) {
             warnings.push(format!("\"{}\" matches no column or value, so it is not applied.", self.quote(span)));
         }
-        let unknown = self.unknown_values();
         for at in (0..self.tokens.len()).filter(|&at| self.is_unknown_column(at)) {
             if !conditions.iter().chain(&unknown).any(|span| span.contains(&at)) {
                 let empty =

@@ -53,7 +53,7 @@ impl Default for Training {
 /// What training did.
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
-    /// Cases from the data that were trained or validated on.
+    /// Cases taken from the data, counted before those that give no example are dropped.
     pub cases: usize,
     /// Made-up questions that were.
     pub generated: usize,

@@ -101,6 +101,11 @@ impl Fetch<'_> {
     }
 }
 
+/// The measures of a formula's least and greatest value.
+fn ends(formula: &Formula) -> [Measure; 2] {
+    [Aggregate::Min, Aggregate::Max].map(|end| Measure::Of(end, formula.clone()))
+}
+
 /// Whether a layer is one bar for each category, of which only the largest or smallest will be shown.
 fn is_ranking(chart: &Chart, layer: &Layer, x: &Channel) -> bool {
     let is_single = layer.encoding.color.is_none()
@@ -174,7 +179,6 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
         fetch.slots.iter().flatten().find(|slot| slot.field.aggregate.is_some()).and_then(|slot| slot.formula.clone());
     let has_range = layer.mark == Mark::Boxplot || dense && layer.mark != Mark::Point;
     let timeline = fetch.slot(X).time_unit(profile).filter(|(_, unit)| !unit.is_cyclic() && !is_raw);
-    let ends = |formula: &Formula| [Aggregate::Min, Aggregate::Max].map(|end| Measure::Of(end, formula.clone()));
     if !is_raw || dense {
         query.measures.push(Measure::Rows);
         query.measures.extend(measured.iter().map(|formula| Measure::Of(Aggregate::Count, formula.clone())));
@@ -188,7 +192,8 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
     query.measures.extend(timeline.iter().flat_map(|(column, _)| ends(&column.as_str().into())));
     let mut answer = fetch.table.run(&query)?;
     let length = answer.columns.first().map_or(0, Vec::len);
-    if length > MOST_GROUPS && !is_ranking(chart, layer, &fetch.slot(X).channel) {
+    let is_ranking = is_ranking(chart, layer, &fetch.slot(X).channel);
+    if length > MOST_GROUPS && !is_ranking {
         return invalid(format!("it has {}; filter the rows or choose a coarser column", counted(length, "group")));
     }
 
@@ -209,8 +214,7 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
     });
 
     let extra = |column: usize, row: usize| extras.get(column).and_then(|values| values[row].number());
-    let extremes =
-        values[Y].as_ref().filter(|_| is_ranking(chart, layer, &fetch.slot(X).channel)).and_then(|ys| extremes(ys));
+    let extremes = values[Y].as_ref().filter(|_| is_ranking).and_then(|ys| extremes(ys));
     let (mut rows, mut left_out, mut lacking, mut passed_over) = (Vec::new(), 0, [false; 5], 0);
     let first_end = 1 + usize::from(measured.is_some());
     for row in 0..length {

@@ -47,7 +47,7 @@ impl Reading<'_> {
         let is_capitalized = self.tokens[span.start].is_capitalized && span.start > 0;
         let rival =
             self.links.iter().filter(|link| link.is_likely() && overlap(&link.span, span)).max_by_key(|link| link.how);
-        let is_subject = span.clone().all(|at| self.is_subject(at));
+        let is_subject = self.names_rows(span);
         let choice = |&column: &usize| {
             let values: indexmap::IndexSet<&Value> =
                 mentions.iter().filter(|mention| mention.column == column).map(|mention| &mention.value).collect();

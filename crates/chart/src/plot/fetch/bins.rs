@@ -46,9 +46,7 @@ fn round_bins(bin: Bin, [least, greatest]: [f64; 2], rows: usize, is_whole: bool
 impl Fetch<'_> {
     /// The number of rows that pass the filter, and the extent of some slots among them.
     fn extents(&self, slots: &[usize], log: &[usize]) -> Result<(usize, Vec<Option<[f64; 2]>>)> {
-        let formulas = slots.iter().filter_map(|&index| self.slot(index).formula.clone());
-        let ends =
-            formulas.flat_map(|formula| [Aggregate::Min, Aggregate::Max].map(|end| Measure::Of(end, formula.clone())));
+        let ends = slots.iter().filter_map(|&index| self.slot(index).formula.as_ref()).flat_map(super::ends);
         let mut query = Query { measures: std::iter::once(Measure::Rows).chain(ends).collect(), ..self.base.clone() };
         for &index in log {
             if let Some(Formula::Column(name)) = &self.slot(index).formula {
