@@ -104,6 +104,11 @@ impl Reading<'_> {
         self.demands.taken.clone()
     }
 
+    /// Whether a word is the "area" of "stacked area". Alone it is no cue, being as often a place or a size.
+    pub(super) fn is_stacked_area(&self, at: usize) -> bool {
+        self.word(at) == "area" && self.cues_of(&["stacked"]).any(|cue| cue.span.end == at)
+    }
+
     fn named_aggregate(&self, cue: &Cue) -> Option<(Aggregate, Option<usize>)> {
         let next = self.link_after(cue.span.end);
         let target =
@@ -275,7 +280,7 @@ impl Reading<'_> {
         demands.layout = layouts.into_iter().find(|(class, _)| self.has(class)).map(|(_, layout)| layout);
         if self.cues_of(&["grouped"]).any(|cue| self.word(cue.span.end - 1).starts_with("bar")) {
             demands.mark = Some(Mark::Bar);
-        } else if self.cues_of(&["stacked"]).any(|cue| self.word(cue.span.end) == "area") {
+        } else if (0..self.tokens.len()).any(|at| self.is_stacked_area(at)) {
             demands.mark = Some(Mark::Area);
         }
         demands.orientation = [("horizontal", Orientation::Horizontal), ("vertical", Orientation::Vertical)]

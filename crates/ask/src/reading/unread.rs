@@ -42,6 +42,7 @@ impl Reading<'_> {
                 && !self.is_subject(at)
                 && !is_named
                 && !is_tested
+                && !self.is_stacked_area(at)
                 && !self.demands.taken.iter().any(|span| span.contains(&at))
         };
         let is_titled = self.tokens.iter().filter(|token| token.is_capitalized).count() * 3 > self.tokens.len() * 2

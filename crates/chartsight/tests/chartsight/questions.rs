@@ -338,3 +338,13 @@ fn any_words_give_distinct_charts_that_draw_or_a_clear_refusal() {
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
+
+#[test]
+fn the_area_of_a_stacked_area_is_not_taken_for_a_place() {
+    let rows =
+        ["Old Town", "Harbour", "Riverside", "Suburb"].map(|at| format!("2021,{at},3\n2022,{at},5\n2023,{at},4\n"));
+    let loans = crate::data(&format!("year,branch,fee\n{}", rows.concat()));
+    let charts = loans.chart(&request("total fee per year by branch as a stacked area")).unwrap();
+    assert_eq!(summary(&charts.charts[0]), "stacked area | x=year, y=sum(fee), color=branch");
+    assert!(charts.warnings.is_empty(), "{:?}", charts.warnings);
+}
