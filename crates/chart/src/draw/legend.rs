@@ -107,12 +107,12 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, is_labelled: bool, room: Rect, 
         }
         _ => {}
     }
-    if let (Some(channel), Some(greatest)) = (&plot.channels.size, point::greatest_size(plot)) {
+    if let (Some(channel), Some(sizes)) = (&plot.channels.size, point::Sizes::of(plot)) {
         flow.at = if flow.at[0] > room.left { [room.left, flow.at[1] + ROW + 6.0] } else { flow.at };
         flow.name(channel);
-        let large = round_step(greatest * 0.45, 1.0);
+        let large = round_step(sizes.greatest * 0.45, 1.0);
         for size in [large / 10.0, large / 2.0, large] {
-            let radius = point::radius(size, greatest);
+            let radius = sizes.radius(size);
             let key = |at| {
                 Shape { fill: None, ..Shape::filled(Role::Legend, Geometry::Circle(at, radius), REST) }
                     .outlined(Color::MUTED, 1.0)

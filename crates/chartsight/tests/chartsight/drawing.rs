@@ -114,3 +114,20 @@ fn all_of_forty_categories_are_named() {
     let is_name = |shape: &&scene::Shape| matches!(&shape.geometry, Geometry::Text(text) if text.content.starts_with("Category number") && !text.upright);
     assert_eq!(scene.shapes.iter().filter(is_name).count(), 40);
 }
+
+#[test]
+fn bubbles_shrink_as_they_crowd() {
+    let widest = |count: usize| {
+        let rows: String = (0..count).map(|n| format!("{n}.5,{}.5,{}.5\n", n * 7 % 101, 50 + n % 50)).collect();
+        let figure = crate::exactly(&crate::data(&format!("a,b,c\n{rows}")), "point", "x=a, y=b, size=c");
+        let scene = figure.plot.scene();
+        let radii = scene.shapes.iter().filter(|shape| shape.role == Role::Mark).map(|shape| match shape.geometry {
+            Geometry::Circle(_, radius) => radius,
+            _ => 0.0,
+        });
+        radii.fold(0.0, f64::max)
+    };
+    assert_eq!(widest(20), 20.0);
+    assert!((6.0..8.0).contains(&widest(400)));
+    assert_eq!(widest(3000), 5.0);
+}

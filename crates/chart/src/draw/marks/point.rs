@@ -1,5 +1,7 @@
 //! Points, and the cells that stand for them when they are too many.
 
+use std::f64::consts::PI;
+
 use indexmap::IndexMap;
 use scene::{Color, Geometry, Role, Shape};
 
@@ -7,24 +9,36 @@ use super::{Panel, Row};
 use crate::Plot;
 use crate::draw::palette::REST;
 
-pub(in crate::draw) fn greatest_size(plot: &Plot) -> Option<f64> {
-    plot.rows()
-        .iter()
-        .filter_map(|datum| datum.size.number())
-        .reduce(f64::max)
-        .filter(|&size| size > 0.0 && !plot.dense)
+/// The square pixels that bubbles may cover between them: about a fifth of a panel of the usual size.
+const INK: f64 = 40_000.0;
+
+/// The scale from a value to a bubble, which the marks and the legend share.
+#[derive(Clone, Copy)]
+pub(in crate::draw) struct Sizes {
+    pub greatest: f64,
+    widest: f64,
 }
 
-/// The area of a point, not its radius, is in proportion to its size.
-pub(in crate::draw) fn radius(size: f64, greatest: f64) -> f64 {
-    (20.0 * (size.max(0.0) / greatest).sqrt()).max(2.0)
+impl Sizes {
+    /// The scale of a plot that has bubbles. They shrink as they crowd, so that they do not bury one another.
+    pub fn of(plot: &Plot) -> Option<Self> {
+        let sizes = || plot.rows().iter().filter_map(|datum| datum.size.number()).filter(|&size| size > 0.0);
+        let greatest = sizes().reduce(f64::max).filter(|_| !plot.dense)?;
+        let crowd: f64 = sizes().map(|size| size / greatest).sum();
+        Some(Self { greatest, widest: (INK / (PI * crowd)).sqrt().clamp(5.0, 20.0) })
+    }
+
+    /// The area of a point, not its radius, is in proportion to its size.
+    pub fn radius(self, size: f64) -> f64 {
+        (self.widest * (size.max(0.0) / self.greatest).sqrt()).max((self.widest / 10.0).max(1.2))
+    }
 }
 
 pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
     if panel.plot.dense {
         return cells(panel, shapes);
     }
-    let greatest = greatest_size(panel.plot);
+    let sizes = Sizes::of(panel.plot);
     // Every facet gets the same dots, sized for their average crowd.
     let facets = panel.plot.channels.facet.as_ref().and_then(|facet| facet.domain.as_ref()).map_or(1, Vec::len).max(1);
     let crowding = (panel.plot.rows().len() / facets) as f64 * 200_000.0 / (panel.area.width() * panel.area.height());
@@ -32,8 +46,7 @@ pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
         .into_iter()
         .find(|tier| crowding <= tier.0)
         .map_or((1.8, 0.35), |tier| (tier.1, tier.2));
-    let size =
-        |row: &Row| greatest.zip(row.datum.size.number()).map_or(plain, |(greatest, size)| radius(size, greatest));
+    let size = |row: &Row| sizes.zip(row.datum.size.number()).map_or(plain, |(sizes, size)| sizes.radius(size));
     // Grey points lie behind coloured ones, and large ones behind small.
     let mut rows = panel.rows.clone();
     rows.sort_by(|a, b| {
@@ -46,8 +59,7 @@ pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
             panel.colors.get(row.datum),
         );
         shapes.push(
-            if greatest.is_some() { dot.outlined(Color::WHITE, 0.5).faded(0.7) } else { dot.faded(opacity) }
-                .of(row.index),
+            if sizes.is_some() { dot.outlined(Color::WHITE, 0.5).faded(0.7) } else { dot.faded(opacity) }.of(row.index),
         );
     }
 }
