@@ -1,12 +1,21 @@
 //! Shapes that know their role and their datum, and the writers that turn them into SVG, PNG and PDF.
 
 mod color;
+mod escape;
+mod legend;
+pub mod number;
+mod page;
+pub mod palette;
+mod raster;
 mod render;
 mod shape;
 mod svg;
 mod text;
 
 pub use color::Color;
+pub use escape::{Escaped, inert};
+pub use legend::Legend;
+pub use page::{LABEL, MARGIN, NAME, Page, SMALL};
 pub use shape::{Geometry, Point, Rect, Role, Shape, Stroke};
 pub use text::{Anchor, Font, Text};
 

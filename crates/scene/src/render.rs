@@ -1,4 +1,5 @@
-//! Writes a scene as PNG or PDF, by way of its SVG, so that all three look the same.
+//! Writes a scene as PNG or PDF, by way of its SVG, so that all three look the same. Only batches of lines and
+//! dots go straight to a PNG's pixels.
 
 use std::sync::{Arc, LazyLock};
 
@@ -7,8 +8,9 @@ use resvg::usvg::fontdb::{self, Database};
 use resvg::usvg::{Options, Tree};
 use rustybuzz::ttf_parser::Face;
 
+use crate::svg::Svg;
 use crate::text::{FAMILY, FILES, is_embedded};
-use crate::{Error, Geometry, Scene};
+use crate::{Error, Geometry, Scene, Shape, raster};
 
 static EMBEDDED: LazyLock<Arc<Database>> = LazyLock::new(|| {
     let mut fonts = Database::new();
@@ -67,22 +69,35 @@ impl Scene {
         missing
     }
 
-    fn tree(&self) -> Result<Tree, Error> {
+    fn tree(&self, shapes: &[Shape], is_backmost: bool) -> Result<Tree, Error> {
         let fontdb = if self.foreign_characters().is_empty() { EMBEDDED.clone() } else { WITH_SYSTEM.clone() };
-        Tree::from_str(&self.to_svg(), &Options { fontdb, ..Options::default() }).map_err(failed)
+        Tree::from_str(&Svg { scene: self, shapes, is_backmost }.to_string(), &Options { fontdb, ..Options::default() })
+            .map_err(failed)
     }
 
     /// The scene as a PNG with `scale` pixels to each of its own.
     pub fn to_png(&self, scale: f64) -> Result<Vec<u8>, Error> {
         let (width, height) = ((self.width * scale).round() as u32, (self.height * scale).round() as u32);
         let mut pixels = Pixmap::new(width, height).ok_or_else(|| failed("it has no area"))?;
-        resvg::render(&self.tree()?, Transform::from_scale(scale as f32, scale as f32), &mut pixels.as_mut());
+        pixels.fill(resvg::tiny_skia::Color::WHITE);
+        for run in self.shapes.chunk_by(|a, b| raster::is_batch(a) == raster::is_batch(b)) {
+            if raster::is_batch(&run[0]) {
+                raster::paint(run, scale, &mut pixels);
+            } else {
+                let transform = Transform::from_scale(scale as f32, scale as f32);
+                resvg::render(&self.tree(run, false)?, transform, &mut pixels.as_mut());
+            }
+        }
         pixels.encode_png().map_err(failed)
     }
 
     /// The scene as a one-page PDF whose text can be selected.
     pub fn to_pdf(&self) -> Result<Vec<u8>, Error> {
-        svg2pdf::to_pdf(&self.tree()?, svg2pdf::ConversionOptions::default(), svg2pdf::PageOptions { dpi: 96.0 })
-            .map_err(failed)
+        svg2pdf::to_pdf(
+            &self.tree(&self.shapes, true)?,
+            svg2pdf::ConversionOptions::default(),
+            svg2pdf::PageOptions { dpi: 96.0 },
+        )
+        .map_err(failed)
     }
 }

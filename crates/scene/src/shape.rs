@@ -21,6 +21,18 @@ impl Rect {
         Self { left: a[0].min(b[0]), top: a[1].min(b[1]), right: a[0].max(b[0]), bottom: a[1].max(b[1]) }
     }
 
+    /// The least rectangle that holds the points.
+    pub fn around(points: impl IntoIterator<Item = Point>) -> Self {
+        let each = points.into_iter().map(|point| Self::between(point, point));
+        let join = |a: Self, b: Self| Self {
+            left: a.left.min(b.left),
+            top: a.top.min(b.top),
+            right: a.right.max(b.right),
+            bottom: a.bottom.max(b.bottom),
+        };
+        each.reduce(join).unwrap_or_default()
+    }
+
     /// Its width.
     pub fn width(&self) -> f64 {
         self.right - self.left
@@ -80,6 +92,10 @@ pub enum Role {
     Mark,
     /// A number or name written on a mark, or the line that leads to it.
     MarkLabel,
+    /// A node of a network.
+    Node,
+    /// An edge of a network, or its arrow.
+    Edge,
 }
 
 /// Where a shape is.
@@ -95,7 +111,11 @@ pub enum Geometry {
     Polygon(Vec<Point>),
     /// A slice of a disc: its centre, radius, and two angles in turns clockwise from the top.
     Wedge(Point, f64, [f64; 2]),
-    /// One line of text.
+    /// Straight lines that are too many to be shapes of their own.
+    Segments(Vec<[Point; 2]>),
+    /// The centres of discs that are too many to be shapes of their own, and their radius.
+    Dots(Vec<Point>, f64),
+    /// One line of text. Its outline is a halo behind it.
     Text(Text),
 }
 
@@ -164,12 +184,9 @@ impl Shape {
                 Rect::between(*center, *center).grown(*radius)
             }
             Geometry::Text(text) => text.bounds(),
-            Geometry::Line(points) | Geometry::Polygon(points) => {
-                let corner = |pick: fn(f64, f64) -> f64| {
-                    points.iter().copied().reduce(|a, b| [pick(a[0], b[0]), pick(a[1], b[1])])
-                };
-                Rect::between(corner(f64::min).unwrap_or_default(), corner(f64::max).unwrap_or_default())
-            }
+            Geometry::Line(points) | Geometry::Polygon(points) => Rect::around(points.iter().copied()),
+            Geometry::Segments(segments) => Rect::around(segments.iter().flatten().copied()),
+            Geometry::Dots(centers, radius) => Rect::around(centers.iter().copied()).grown(*radius),
         }
     }
 }

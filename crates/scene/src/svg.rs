@@ -4,23 +4,7 @@ use std::f64::consts::TAU;
 use std::fmt::{self, Display, Formatter};
 
 use crate::text::FAMILY;
-use crate::{Anchor, Geometry, Point, Scene, Shape};
-
-/// Text that stays text inside an element or an attribute.
-struct Escaped<'a>(&'a str);
-
-impl Display for Escaped<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match c {
-            '&' => f.write_str("&amp;"),
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '"' => f.write_str("&quot;"),
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => f.write_str(" "),
-            _ => c.fmt(f),
-        })
-    }
-}
+use crate::{Anchor, Escaped, Geometry, Point, Scene, Shape};
 
 /// A length to a hundredth of a pixel.
 fn px(length: f64) -> f64 {
@@ -60,6 +44,7 @@ fn geometry(f: &mut Formatter<'_>, geometry: &Geometry) -> fmt::Result {
             points(f, line)?;
             f.write_str(if let Geometry::Line(_) = geometry { "\"" } else { "Z\"" })
         }
+        Geometry::Segments(_) | Geometry::Dots(..) => f.write_str("<g"),
         Geometry::Text(text) => {
             // Viewers disagree about `dominant-baseline`, so the baseline is placed by hand.
             let [x, y] = text.at;
@@ -79,6 +64,18 @@ fn geometry(f: &mut Formatter<'_>, geometry: &Geometry) -> fmt::Result {
     }
 }
 
+/// The rest of a group of like things, a few dozen to a path. A viewer draws that much faster than an element for each,
+/// and translucent lines still darken where many meet.
+fn batch<T>(f: &mut Formatter<'_>, items: &[T], write: impl Fn(&mut Formatter<'_>, &T) -> fmt::Result) -> fmt::Result {
+    writeln!(f, ">")?;
+    for few in items.chunks(32) {
+        f.write_str(r#"<path d=""#)?;
+        few.iter().try_for_each(|item| write(f, item))?;
+        writeln!(f, r#""/>"#)?;
+    }
+    writeln!(f, "</g>")
+}
+
 fn shape(f: &mut Formatter<'_>, shape: &Shape) -> fmt::Result {
     geometry(f, &shape.geometry)?;
     match shape.fill {
@@ -96,24 +93,40 @@ fn shape(f: &mut Formatter<'_>, shape: &Shape) -> fmt::Result {
         }
     }
     match &shape.geometry {
-        Geometry::Text(text) => writeln!(f, ">{}</text>", Escaped(&text.content)),
+        Geometry::Text(text) => {
+            let halo = if shape.stroke.is_some() { r#" paint-order="stroke""# } else { "" };
+            writeln!(f, "{halo}>{}</text>", Escaped(&text.content))
+        }
+        Geometry::Segments(segments) => batch(f, segments, |f, ends| points(f, ends)),
+        Geometry::Dots(centers, radius) => {
+            let (r, d) = (px(*radius), px(2.0 * radius));
+            let round = format!("a{r},{r} 0 1 0 {d},0a{r},{r} 0 1 0 -{d},0");
+            batch(f, centers, |f, [x, y]| write!(f, "M{},{}{round}", px(x - r), px(*y)))
+        }
         _ => writeln!(f, "/>"),
     }
 }
 
-struct Svg<'a>(&'a Scene);
+/// Some of a scene's shapes, on white if they are its first.
+pub(crate) struct Svg<'a> {
+    pub scene: &'a Scene,
+    pub shapes: &'a [Shape],
+    pub is_backmost: bool,
+}
 
 impl Display for Svg<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (scene, width, height) = (self.0, px(self.0.width), px(self.0.height));
+        let (scene, width, height) = (self.scene, px(self.scene.width), px(self.scene.height));
         write!(
             f,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" "#
         )?;
         writeln!(f, r#"role="img" font-family="{FAMILY}, Helvetica, Arial, sans-serif" stroke-linejoin="round">"#)?;
         writeln!(f, "<title>{}</title>\n<desc>{}</desc>", Escaped(&scene.title), Escaped(&scene.description))?;
-        writeln!(f, r##"<rect width="{width}" height="{height}" fill="#ffffff"/>"##)?;
-        for run in scene.shapes.chunk_by(|a, b| a.role == b.role) {
+        if self.is_backmost {
+            writeln!(f, r##"<rect width="{width}" height="{height}" fill="#ffffff"/>"##)?;
+        }
+        for run in self.shapes.chunk_by(|a, b| a.role == b.role) {
             writeln!(f, r#"<g class="{}">"#, format!("{:?}", run[0].role).to_lowercase())?;
             run.iter().try_for_each(|one| shape(f, one))?;
             writeln!(f, "</g>")?;
@@ -125,6 +138,6 @@ impl Display for Svg<'_> {
 impl Scene {
     /// The scene as an SVG document, with its title and description for screen readers.
     pub fn to_svg(&self) -> String {
-        Svg(self).to_string()
+        Svg { scene: self, shapes: &self.shapes, is_backmost: true }.to_string()
     }
 }

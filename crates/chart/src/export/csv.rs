@@ -1,14 +1,9 @@
 //! The plotted rows as CSV.
 
+use scene::inert;
 use table::Value;
 
 use crate::{Datum, Mark, Plot};
-
-/// A spreadsheet would run text that starts with one of these as a formula, so an apostrophe goes before it.
-fn inert(text: &str) -> String {
-    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula { format!("'{text}") } else { text.to_owned() }
-}
 
 impl Plot {
     /// One line for each plotted row, with the number of the table's rows behind it.

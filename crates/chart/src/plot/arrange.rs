@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
+use scene::palette::PALETTE;
 use table::{Kind, Storage, Value};
 
 use super::{Channel, Datum, Plot};
@@ -149,7 +150,7 @@ impl Plot {
             || mark == Mark::Point
                 && channel.kind != Kind::Nominal
                 && channel.storage != Storage::Text
-                && all > crate::draw::PALETTE.len()
+                && all > PALETTE.len()
         {
             return None;
         }
@@ -159,22 +160,22 @@ impl Plot {
             Mark::Line => 100,
             _ if stacks || self.rows().len() <= MOST_CATEGORIES => 30,
             _ if channel.is_ordered() => 12,
-            _ => crate::draw::PALETTE.len(),
+            _ => PALETTE.len(),
         };
-        if mark == Mark::Point && all > crate::draw::PALETTE.len() {
+        if mark == Mark::Point && all > PALETTE.len() {
             let mut counts = HashMap::<&Value, f64>::default();
             self.rows().iter().for_each(|datum| *counts.entry(&datum.color).or_default() += datum.count as f64);
             values.iter_mut().for_each(|(value, weight)| *weight = counts[&*value]);
         }
         let own_order: HashMap<Value, usize> = values.iter().map(|(value, _)| value.clone()).zip(0..).collect();
-        if top.is_some() || all > most || !channel.is_ordered() && all > crate::draw::PALETTE.len() {
+        if top.is_some() || all > most || !channel.is_ordered() && all > PALETTE.len() {
             let sign = if top.is_some_and(|sort| sort.order == Order::Asc) { 1.0 } else { -1.0 };
             values.sort_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)));
         }
         let merges = top.is_none() && all > most && stacks && self.chart.is_additive(&self.chart.layers[0].encoding.y);
         let shown = top
             .and_then(|sort| sort.limit)
-            .unwrap_or(if merges { crate::draw::PALETTE.len() - 1 } else { most })
+            .unwrap_or(if merges { PALETTE.len() - 1 } else { most })
             .min(MOST_ASKED_FOR);
         let mut domain: Vec<Value> = values.into_iter().take(shown).map(|(value, _)| value).collect();
         if channel.is_ordered() {

@@ -1,10 +1,10 @@
 //! Lines, dashed where they cross a gap in time or reach into an incomplete period.
 
+use scene::palette::REST;
 use scene::{Anchor, Geometry, Role, Shape};
 use table::{Kind, Storage, TimeUnit};
 
 use super::{Panel, Row, spread};
-use crate::draw::palette::REST;
 use crate::draw::{Colors, NAME};
 use crate::{Mark, Plot};
 

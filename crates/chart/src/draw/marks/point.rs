@@ -3,11 +3,11 @@
 use std::f64::consts::PI;
 
 use indexmap::IndexMap;
+use scene::palette::REST;
 use scene::{Color, Geometry, Role, Shape};
 
 use super::{Panel, Row};
 use crate::Plot;
-use crate::draw::palette::REST;
 
 /// The square pixels that bubbles may cover between them: about a fifth of a panel of the usual size.
 const INK: f64 = 40_000.0;
