@@ -8,6 +8,10 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     #[error("{name}: {cause}")]
     Table { name: String, cause: table::Error },
+    #[error("{name}: {cause}")]
+    Network { name: String, cause: network::Error },
+    #[error(transparent)]
+    Preference(#[from] preference::Error),
     #[error(transparent)]
     Ask(#[from] ask::Error),
     #[error(transparent)]
@@ -16,11 +20,11 @@ pub enum Error {
     Scene(#[from] scene::Error),
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: String },
-    #[error("{}: the name must end in .svg, .png, .pdf, .csv, .vl.json or .chart.json", .0.display())]
-    UnknownFormat(PathBuf),
+    #[error("{}: the name must end in one of {endings}", path.display())]
+    UnknownFormat { path: PathBuf, endings: String },
     #[error("{} is an input, and is not written over; choose another name", .0.display())]
     WouldOverwrite(PathBuf),
-    #[error("\"{0}\" is not a model; give the folder that `chartsight train ask` wrote, as a path such as ./{0}")]
+    #[error("\"{0}\" is not a model; give the folder that `chartsight train` wrote, as a path such as ./{0}")]
     UnknownModel(String),
 }
 

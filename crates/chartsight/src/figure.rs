@@ -5,11 +5,10 @@ use std::path::Path;
 
 use chart::Saved;
 
+use crate::output::{PNG_SCALE, font_warning};
 use crate::{Answers, Charts, Data, Error, Format, Plot, Proposal, ReadOptions, Result, Step, Style};
 
 const MOST_SAVED_BYTES: u64 = 256 << 20;
-/// A PNG has this many pixels to each of the chart's own, to be sharp on today's screens and in print.
-const PNG_SCALE: f64 = 2.0;
 
 /// A chart with its plotted rows.
 #[derive(Debug, Clone)]
@@ -80,11 +79,7 @@ impl Figure {
 
     /// A warning if the format draws its text here, and this machine has no font for some of it.
     pub fn font_warning(&self, format: Format) -> Option<String> {
-        let missing = matches!(format, Format::Png | Format::Pdf).then(|| self.plot.scene().missing_characters())?;
-        let examples: String = missing.iter().take(8).collect();
-        (!missing.is_empty()).then(|| {
-            format!("No installed font has the characters {examples}; install one, such as Noto Sans, or write an SVG.")
-        })
+        matches!(format, Format::Png | Format::Pdf).then(|| font_warning(&self.plot.scene()))?
     }
 
     /// The CHART object of the JSON output.

@@ -1,4 +1,4 @@
-//! Charts from plain questions, offline.
+//! Charts from plain questions, and drawings of networks, offline.
 //!
 //! ```
 //! use chartsight::{Data, Format, ReadOptions};
@@ -14,20 +14,31 @@
 //! ```
 
 mod data;
+mod drawing;
 mod error;
 mod figure;
+mod graph;
 mod learning;
 mod output;
+mod prefer;
 
 pub use ask::{
     Answerer, Answers, Evaluation, Inspiration, Model, Proposal, Report, Request, Scores, Selection, Step, Training,
 };
 pub use chart::{Axis, Chart, Datum, Orientation, Plot, Style};
 pub use data::{Charts, Data};
+pub use drawing::{Drawing, DrawingFormat};
 pub use error::Error;
 pub use figure::Figure;
-pub use learning::{evaluate_ask, load_model, train_ask};
+pub use graph::{Graph, GraphOptions};
+pub use learning::{evaluate_ask, evaluate_preference, load_model, load_preference, train_ask, train_preference};
+pub use network::{
+    Candidate, Columns, Facts, Highlight, Layout, Measures, Network, Options as DrawOptions, Pin, Sketch, Syntax,
+    Weights,
+};
 pub use output::{Format, Output};
+pub use prefer::{Preferences, prefer};
+pub use preference::{Alignment, Estimate, Model as PreferenceModel, Training as PreferenceTraining};
 pub use scene::Color;
 pub use table::{DateOrder, Decimal, Kind, Profile, ReadOptions, Value};
 

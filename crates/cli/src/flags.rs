@@ -1,4 +1,4 @@
-//! The flags that `chart` and `render` share: how to read a table, how to finish a chart, and where to write it.
+//! The flags that commands share: how to read a table, how to finish a chart, and where to write it.
 
 use std::path::{Path, PathBuf};
 

@@ -1,8 +1,10 @@
 //! The `chartsight` command. Each subcommand parses its arguments, calls the library and prints.
 
 mod chart;
+mod draw;
 mod flags;
 mod learn;
+mod prefer;
 mod render;
 mod terminal;
 
@@ -16,7 +18,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 
-/// Charts from plain questions: offline, in milliseconds, with every number computed.
+/// Charts from plain questions, and drawings of networks: offline, in milliseconds, with every number computed.
 #[derive(Parser)]
 #[command(name = "chartsight", version)]
 struct Arguments {
@@ -25,7 +27,7 @@ struct Arguments {
     /// Print one JSON object on standard output
     #[arg(long, global = true)]
     json: bool,
-    /// Seed whatever is random; only training is
+    /// Seed whatever is random: layouts, training and intervals
     #[arg(long, global = true, default_value_t = 0, value_name = "N")]
     seed: u64,
 }
@@ -36,6 +38,10 @@ enum Command {
     Chart(chart::Arguments),
     /// Draw a saved chart again, from its own rows or from new data
     Render(render::Arguments),
+    /// Draw a network, and state its facts
+    Draw(Box<draw::Arguments>),
+    /// Predict which of several drawings of one network people prefer
+    Prefer(prefer::Arguments),
     /// Train a model
     #[command(subcommand)]
     Train(learn::Train),
@@ -49,8 +55,10 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Chart(arguments) => chart::run(arguments, json),
         Command::Render(arguments) => render::run(arguments, json),
+        Command::Draw(arguments) => draw::run(*arguments, json, seed),
+        Command::Prefer(arguments) => prefer::run(arguments, json),
         Command::Train(arguments) => learn::train(arguments, json, seed),
-        Command::Eval(arguments) => learn::eval(arguments, json),
+        Command::Eval(arguments) => learn::eval(arguments, json, seed),
     };
     outcome.unwrap_or_else(|error| {
         terminal::say("error", &error.to_string());

@@ -19,6 +19,7 @@ mod table;
 mod totals;
 mod typing;
 mod value;
+mod verbatim;
 mod words;
 
 pub use cell::date::{Moment, month_number, weekday_number};
@@ -32,6 +33,7 @@ pub use query::time_unit::TimeUnit;
 pub use query::{Aggregate, Bins, Key, Measure, Query, Rows, Unpivot};
 pub use table::Table;
 pub use value::{MONTHS, Value, WEEKDAYS, datetime};
+pub use verbatim::{Cells, Contents};
 pub use words::{fold, list, words};
 
 /// The result of reading or querying a table.

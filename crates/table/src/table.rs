@@ -59,7 +59,7 @@ fn typed(raw: Raw, columns: &[usize], readings: &[Reading], totals: &Totals) -> 
 }
 
 /// Decides how to read each column. What the sample leaves ambiguous, the rest of the file may settle.
-fn decide(sheet: &Sheet, stated: &[Option<Kind>], options: &ReadOptions) -> Result<Vec<Decision>> {
+pub(crate) fn decide(sheet: &Sheet, stated: &[Option<Kind>], options: &ReadOptions) -> Result<Vec<Decision>> {
     let mut evidence = sheet.sample.columns.par_iter().map(Evidence::gather).collect::<Result<Vec<_>>>()?;
     let decide = |evidence: &[Evidence]| {
         let conventions = Conventions::new(evidence, options, sheet.decimal);

@@ -23,7 +23,7 @@ pub(super) fn lines(text: &[u8]) -> usize {
 }
 
 /// Checks that the text is UTF-8.
-pub(super) fn check(text: &[u8], line: usize) -> Result<&str> {
+pub(crate) fn check(text: &[u8], line: usize) -> Result<&str> {
     simdutf8::compat::from_utf8(text)
         .map_err(|error| Error::NotUtf8 { line: line + lines(&text[..error.valid_up_to()]) })
 }

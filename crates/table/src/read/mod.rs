@@ -16,11 +16,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow::array::ArrayRef;
 
 use crate::{Decimal, Error, ReadOptions, Result};
+pub(crate) use blocks::check;
 pub(crate) use grid::tidy;
 
 /// The most columns that a table may have: as many as a spreadsheet holds.
 const MOST_COLUMNS: usize = 16_384;
-/// The most bytes of a workbook or of JSON, which are read whole.
+/// The most bytes of a workbook, JSON or a network, which are read whole.
 const MOST_HELD_BYTES: u64 = 1 << 30;
 /// The most bytes that a stream or a compressed file may unpack to.
 const MOST_UNPACKED_BYTES: u64 = 16 << 30;
@@ -132,9 +133,12 @@ impl Bytes {
         Ok(bytes)
     }
 
-    fn whole(self) -> Result<Vec<u8>> {
+    pub(crate) fn whole(self) -> Result<Vec<u8>> {
         if self.len() > MOST_HELD_BYTES {
-            return Err(Error::Limit { what: "a workbook or JSON file".into(), limit: "1 GiB; save it as CSV".into() });
+            return Err(Error::Limit {
+                what: "a file that is read whole".into(),
+                limit: "1 GiB; only a CSV or Parquet table to chart may be larger".into(),
+            });
         }
         Ok(if let Self::Memory(bytes) = self { bytes } else { self.slice(0, self.len())? })
     }
@@ -152,24 +156,38 @@ impl Read for Stream {
     }
 }
 
-/// Reads a file in the format that its first bytes show. A file that is named as JSON must be JSON.
-pub(crate) fn sheet(mut bytes: Bytes, is_named_json: bool, options: &ReadOptions) -> Result<Sheet> {
+pub(crate) enum Form {
+    Parquet,
+    Workbook,
+    Text,
+}
+
+/// A file without its compression, and in UTF-8 if it is text.
+pub(crate) fn unpack(mut bytes: Bytes, options: &ReadOptions) -> Result<(Form, Bytes)> {
     if bytes.slice(0, 2)? == [0x1f, 0x8b] {
         bytes = Bytes::spool(flate2::read::MultiGzDecoder::new(Stream(bytes.into(), 0)))?;
     }
-    let sheet = match &bytes.slice(0, 5)?[..] {
-        [b'P', b'A', b'R', b'1', ..0x20] => parquet::read(bytes)?,
-        [b'P', b'K', 3, 4, _] | [0xd0, 0xcf, 0x11, 0xe0, _] => workbook::read(bytes.whole()?, options)?,
-        _ => {
-            let text = utf8(bytes, options)?;
-            if is_named_json || json::begins(&text.slice(0, 4096)?) {
-                json::read(&text.whole()?, options)?
-            } else if let Some(sheet) = &options.sheet {
-                return Err(Error::Option(format!("this file has no sheets, so there is no \"{sheet}\" in it")));
-            } else {
-                delimited::read(text, options)?
-            }
+    Ok(match &bytes.slice(0, 5)?[..] {
+        [b'P', b'A', b'R', b'1', ..0x20] => (Form::Parquet, bytes),
+        [b'P', b'K', 3, 4, _] | [0xd0, 0xcf, 0x11, 0xe0, _] => (Form::Workbook, bytes),
+        _ => (Form::Text, utf8(bytes, options)?),
+    })
+}
+
+/// Reads a file in the format that its first bytes show. A file that is named as JSON must be JSON.
+pub(crate) fn sheet(bytes: Bytes, is_named_json: bool, options: &ReadOptions) -> Result<Sheet> {
+    let sheet = match unpack(bytes, options)? {
+        (Form::Parquet, bytes) => parquet::read(bytes)?,
+        (Form::Workbook, bytes) => workbook::read(bytes.whole()?, options)?,
+        (Form::Text, text) if is_named_json || json::begins(&text.slice(0, 4096)?) => {
+            json::read(&text.whole()?, options)?
         }
+        (Form::Text, text) => match &options.sheet {
+            Some(sheet) => {
+                return Err(Error::Option(format!("this file has no sheets, so there is no \"{sheet}\" in it")));
+            }
+            None => delimited::read(text, options)?,
+        },
     };
     if sheet.sample.rows == 0 || sheet.names.is_empty() { Err(Error::Empty) } else { Ok(sheet) }
 }

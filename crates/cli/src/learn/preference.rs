@@ -1,0 +1,93 @@
+//! `chartsight train preference` and `chartsight eval preference`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use chartsight::{Alignment, Estimate, PreferenceTraining};
+use clap::Args;
+use serde_json::json;
+
+use super::minutes;
+use crate::{Outcome, terminal};
+
+#[derive(Args)]
+pub struct Train {
+    /// A folder with a drawings.jsonl and a choices.csv, or a folder of such folders
+    data: PathBuf,
+    /// The folder to write the model to
+    #[arg(short, long, value_name = "FOLDER")]
+    output: PathBuf,
+    /// The most time that fitting may take
+    #[arg(long, value_name = "N", value_parser = minutes)]
+    minutes: Option<Duration>,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    /// A folder with a drawings.jsonl and a choices.csv, or a folder of such folders
+    data: PathBuf,
+    /// A folder that `train preference` wrote, as a path
+    #[arg(long, value_name = "./FOLDER")]
+    model: Option<String>,
+}
+
+pub fn train(Train { data, output, minutes }: Train, json: bool, seed: u64) -> Outcome {
+    let progress = terminal::progress("Training");
+    let model = chartsight::train_preference(&data, &output, &PreferenceTraining { budget: minutes, seed })?;
+    progress.finish_and_clear();
+    let (choices, graphs, exemplars) = (model.choices, model.graphs, model.exemplars);
+    let weights: String = model.weights.iter().map(|(name, weight)| format!("\n  {name:<28}{weight:.3}")).collect();
+    terminal::print(&match json {
+        true => {
+            json!({"choices": choices, "graphs": graphs, "exemplars": exemplars, "weights": model.weights}).to_string()
+        }
+        false => format!(
+            "Trained on {choices} choices on {graphs} graphs, and on {exemplars} authors' drawings. The weights:{weights}"
+        ),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn percent(estimate: Option<Estimate>) -> String {
+    let Some(Estimate { value, interval }) = estimate else { return "–".into() };
+    let interval = interval.map(|[low, high]| format!(" ({:.1}–{:.1})", low * 100.0, high * 100.0));
+    format!("{:.1}%{}", value * 100.0, interval.unwrap_or_default())
+}
+
+fn report(alignment: &Alignment) -> String {
+    let Alignment { choices, people, held_out, graphs, calibration_error, log_loss, .. } = alignment;
+    let row = |name: &str, model: &str, people: &str| format!("{name:<44}{model:>20}{people:>20}");
+    let both = |name: &str, model, people| row(name, &percent(model), &percent(people));
+    let mut lines = vec![
+        format!(
+            "{choices} choices by {people} people on {} graphs. Intervals are 95%, resampled by graph.",
+            graphs.len()
+        ),
+        format!(
+            "The model was trained on {held_out} of the graphs; each of those is scored by weights fitted without it.\n"
+        ),
+        row("alignment", "model to people", "people to people"),
+        both("all choices", alignment.exact.model_to_people, alignment.exact.people_to_people),
+        match alignment.merged {
+            Some(merged) => both("near-equal drawings merged", merged.model_to_people, merged.people_to_people),
+            None => "near-equal drawings cannot be merged, since none share their node numbers".into(),
+        },
+        row("picking the least stress", &percent(alignment.least_stress), "") + "\n",
+    ];
+    lines.extend(alignment.curve.iter().map(|point| {
+        let [threshold, kept, mean] = [point.threshold, point.kept, point.confidence].map(|share| share * 100.0);
+        let name = format!("confidence ≥ {threshold:.0}%: keeps {kept:>3.0}%, mean {mean:.1}%");
+        both(&name, point.agreement.model_to_people, point.agreement.people_to_people)
+    }));
+    lines.push(format!("\nCalibration error {:.1} points; log loss {log_loss:.3}.", calibration_error * 100.0));
+    lines.join("\n")
+}
+
+pub fn eval(Eval { data, model }: Eval, json: bool, seed: u64) -> Outcome {
+    let progress = terminal::progress("Measuring the drawings");
+    let alignment = chartsight::evaluate_preference(&chartsight::load_preference(model.as_deref())?, &data, seed)?;
+    progress.finish_and_clear();
+    terminal::print(&if json { json!(alignment).to_string() } else { report(&alignment) })?;
+    Ok(ExitCode::SUCCESS)
+}

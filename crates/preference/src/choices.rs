@@ -1,0 +1,170 @@
+//! Sets of drawings, and people's choices among them.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::{IndexMap, IndexSet};
+use network::{Network, Sketch};
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use crate::model::{Vector, qualities};
+use crate::{Error, Result};
+
+const DRAWINGS: &str = "drawings.jsonl";
+const CHOICES: &str = "choices.csv";
+
+#[derive(Deserialize)]
+struct Line {
+    id: String,
+    graph: Option<String>,
+    nodes: Vec<[f64; 2]>,
+    edges: Vec<[u32; 2]>,
+}
+
+pub(crate) struct Drawing {
+    pub network: Network,
+    pub sketch: Sketch,
+    pub qualities: Vector,
+    /// A hash of its coordinates, by which a model knows what it was trained on.
+    pub fingerprint: u32,
+    graph: Option<String>,
+}
+
+/// Some drawings that were shown together, with everyone's choice among them.
+pub(crate) struct Trial {
+    pub graph: usize,
+    pub shown: Vec<usize>,
+    /// A person, and the place in `shown` of the drawing that they chose.
+    pub votes: Vec<(usize, usize)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Choices {
+    pub drawings: Vec<Drawing>,
+    pub trials: Vec<Trial>,
+    /// The name of each graph.
+    pub graphs: Vec<String>,
+    pub people: usize,
+    /// The drawings of sets without choices, which their authors made or chose.
+    pub exemplars: Vec<usize>,
+}
+
+fn drawings(path: &Path) -> Result<IndexMap<String, Drawing>> {
+    let text = std::fs::read_to_string(path).map_err(|error| Error::new(path, error))?;
+    let read = |line: &str| -> Result<(String, Drawing), Box<dyn std::error::Error>> {
+        let Line { id, graph, nodes, edges } = serde_json::from_str(line)?;
+        let network = Network::from_edges(nodes.len(), edges)?;
+        let sketch = Sketch::new(&network, &nodes)?;
+        let bytes = nodes.as_flattened().iter().flat_map(|value| value.to_le_bytes());
+        let fingerprint = bytes.fold(0x811c_9dc5u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        Ok((id, Drawing { qualities: qualities(&sketch.measures()), network, sketch, fingerprint, graph }))
+    };
+    let lines: Vec<(&str, usize)> =
+        text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).collect();
+    let all: Vec<_> = lines
+        .par_iter()
+        .map(|(line, number)| read(line).map_err(|cause| Error::new(path, format!("line {number}: {cause}"))))
+        .collect();
+    all.into_iter().collect()
+}
+
+/// The rows of a CSV file by the names of its columns in lower case, each with its line.
+fn rows(path: &Path) -> Result<Vec<(u64, IndexMap<String, String>)>> {
+    let read = || -> csv::Result<_> {
+        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path)?;
+        let names: Vec<String> = reader.headers()?.iter().map(str::to_lowercase).collect();
+        let row = |record: csv::StringRecord| {
+            let cells =
+                names.iter().cloned().zip(record.iter().map(str::to_owned)).filter(|(_, cell)| !cell.is_empty());
+            (record.position().map_or(0, csv::Position::line), cells.collect::<IndexMap<_, _>>())
+        };
+        reader
+            .into_records()
+            .map(|record| record.map(row))
+            .filter(|row| !row.as_ref().is_ok_and(|(_, cells)| cells.is_empty()))
+            .collect()
+    };
+    read().map_err(|error| Error::new(path, error))
+}
+
+impl Choices {
+    /// Reads a folder that has a `drawings.jsonl`, or each such folder in it.
+    pub fn read(data: &Path) -> Result<Self> {
+        let inside = std::fs::read_dir(data).map_err(|error| Error::new(data, error))?;
+        let mut folders: Vec<PathBuf> = inside.flatten().map(|entry| entry.path()).chain([data.to_owned()]).collect();
+        folders.retain(|folder| folder.join(DRAWINGS).is_file());
+        folders.sort();
+        if folders.is_empty() {
+            return Err(Error::new(data, format!("there is no {DRAWINGS} in this folder or in any that it holds")));
+        }
+        let mut all = Self::default();
+        for folder in folders {
+            let mut drawings = drawings(&folder.join(DRAWINGS))?;
+            if folder.join("drawings.csv").is_file() {
+                for (_, mut row) in rows(&folder.join("drawings.csv"))? {
+                    if let (Some(graph), Some(drawing)) =
+                        (row.swap_remove("graph"), row.get("id").and_then(|id| drawings.get_mut(id)))
+                    {
+                        drawing.graph = Some(graph);
+                    }
+                }
+            }
+            match folder.join(CHOICES) {
+                path if path.is_file() => all.add_choices(&path, &drawings)?,
+                _ => all.exemplars.extend(all.drawings.len()..all.drawings.len() + drawings.len()),
+            }
+            all.drawings.extend(drawings.into_values());
+        }
+        Ok(all)
+    }
+
+    fn add_choices(&mut self, path: &Path, drawings: &IndexMap<String, Drawing>) -> Result<()> {
+        let (mut people, mut graphs) = (IndexSet::new(), IndexSet::new());
+        let mut trials = IndexMap::<Vec<usize>, Trial>::new();
+        for (line, row) in rows(path)? {
+            let fail = |cause: String| Error::new(path, format!("line {line}: {cause}"));
+            let find = |id: &String| {
+                drawings.get_index_of(id).ok_or_else(|| fail(format!("there is no drawing \"{id}\" in {DRAWINGS}")))
+            };
+            let cell = |name: &str| row.get(name).ok_or_else(|| fail(format!("it has no \"{name}\"")));
+            let is_shown = |name: &str| ["left", "right"].contains(&name) || name.starts_with("option");
+            let mut shown =
+                row.iter().filter(|(name, _)| is_shown(name)).map(|(_, id)| find(id)).collect::<Result<Vec<_>>>()?;
+            let (chosen, person) = (find(cell("chosen")?)?, people.insert_full(cell("participant")?.clone()).0);
+            shown.sort_unstable();
+            let Some(place) = shown.iter().position(|&drawing| drawing == chosen).filter(|_| shown.len() > 1) else {
+                return Err(fail("the chosen drawing must be one of several in \"left\" and \"right\", or \"option1\", \"option2\", …".into()));
+            };
+            let graph = &drawings[chosen].graph;
+            let Some(graph) = graph.as_ref().filter(|_| shown.iter().all(|&other| drawings[other].graph == *graph))
+            else {
+                return Err(fail(format!(
+                    "its drawings must all have one \"graph\", in {DRAWINGS} or in drawings.csv"
+                )));
+            };
+            let graph = self.graphs.len() + graphs.insert_full(graph.clone()).0;
+            let new = |shown: &Vec<usize>| Trial {
+                graph,
+                shown: shown.iter().map(|at| self.drawings.len() + at).collect(),
+                votes: Vec::new(),
+            };
+            trials.entry(shown).or_insert_with_key(new).votes.push((self.people + person, place));
+        }
+        self.people += people.len();
+        self.graphs.extend(graphs);
+        self.trials.extend(trials.into_values());
+        Ok(())
+    }
+
+    pub fn count(&self) -> usize {
+        self.trials.iter().map(|trial| trial.votes.len()).sum()
+    }
+
+    pub fn qualities(&self, trial: &Trial) -> Vec<Vector> {
+        trial.shown.iter().map(|&drawing| self.drawings[drawing].qualities).collect()
+    }
+
+    pub fn fingerprints(&self, trial: &Trial) -> Vec<u32> {
+        trial.shown.iter().map(|&drawing| self.drawings[drawing].fingerprint).collect()
+    }
+}
