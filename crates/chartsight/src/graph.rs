@@ -30,6 +30,8 @@ pub struct Graph {
     /// What errors call it.
     name: String,
     model: Option<PreferenceModel>,
+    /// Whether it was read from a table of positions, which cannot hold the edges.
+    pub(crate) is_node_table: bool,
 }
 
 struct Table(Cells);
@@ -107,7 +109,16 @@ impl Table {
     }
 }
 
-fn network(name: &str, mut contents: Contents, options: &GraphOptions, is_drawing: bool) -> Result<Network, Fault> {
+/// In a list that people typed, "Ann" and "ann." may be one node. In a list of genes or keys they are two.
+fn look_alikes(network: &Network) -> Option<String> {
+    let mut seen = std::collections::HashMap::new();
+    let mut names = (0..network.len()).map(|node| network.id(node)).filter(|id| id.contains(char::is_alphabetic));
+    let key = |id: &str| table::fold(id.trim_end_matches('.')).split_whitespace().collect::<Vec<_>>().join(" ");
+    let [one, other] = names.find_map(|id| Some([seen.insert(key(id), id)?, id]))?;
+    Some(format!("Nodes such as \"{one}\" and \"{other}\" are kept apart; if they are one, spell them alike."))
+}
+
+fn load(name: &str, mut contents: Contents, options: &GraphOptions, is_drawing: bool) -> Result<Graph, Fault> {
     if let Some(encoding) = network::declared_encoding(contents.bytes()).filter(|_| contents.text().is_err()) {
         contents =
             Contents::read(contents.bytes(), &ReadOptions { encoding: Some(encoding), ..ReadOptions::default() })?;
@@ -119,22 +130,28 @@ fn network(name: &str, mut contents: Contents, options: &GraphOptions, is_drawin
         Syntax::Text if delimiter.is_some() || header_row.is_some() => Syntax::Table,
         syntax => syntax,
     });
-    let mut network = match text.zip(syntax.filter(|syntax| *syntax != Syntax::Table)) {
+    let text = text.zip(syntax.filter(|syntax| *syntax != Syntax::Table));
+    let mut network = match text {
         Some((text, syntax)) => Network::parse(text, syntax, &options.columns)?,
         None if is_drawing => Network::default().with_nodes(&Table::new(&contents, &options.table)?)?,
         None => Table::edges(&contents, options)?,
     };
+    if matches!(syntax, None | Some(Syntax::Table | Syntax::Text)) {
+        network.warnings.extend(look_alikes(&network));
+    }
     options.directed.iter().for_each(|&directed| network.set_directed(directed));
     let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
     network.name =
         Path::new(file.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(network)
+    Ok(Graph { name: name.to_owned(), is_node_table: is_drawing && text.is_none(), ..network.into() })
 }
 
 impl Graph {
     fn new(name: &str, contents: table::Result<Contents>, options: &GraphOptions, is_drawing: bool) -> Result<Self> {
-        let network = contents.map_err(Fault::from).and_then(|contents| network(name, contents, options, is_drawing));
-        Ok(Self { name: name.to_owned(), ..network.map_err(|fault| fault.of(name))?.into() })
+        contents
+            .map_err(Fault::from)
+            .and_then(|contents| load(name, contents, options, is_drawing))
+            .map_err(|fault| fault.of(name))
     }
 
     /// Opens an edge list or adjacency matrix in text or in any table, or GraphML, GEXF, GML, DOT, Pajek, Matrix Market
@@ -215,6 +232,6 @@ impl Graph {
 
 impl From<Network> for Graph {
     fn from(network: Network) -> Self {
-        Self { name: "the network".into(), network: network.into(), model: None }
+        Self { name: "the network".into(), network: network.into(), model: None, is_node_table: false }
     }
 }

@@ -34,6 +34,10 @@ pub struct Preferences {
 /// ```
 pub fn prefer(drawings: &[Graph], model: &PreferenceModel) -> Result<Preferences> {
     let sketch = |drawing: &Graph| Sketch::of(drawing.network()).map_err(|cause| drawing.fault(cause));
+    if let Some(table) = drawings.iter().find(|drawing| drawing.is_node_table) {
+        let cause = "a table of nodes has no edges; save the drawing as JSON, GraphML, GEXF or DOT";
+        return Err(table.fault(network::Error::Invalid(cause.into())));
+    }
     let sketches = drawings.iter().map(sketch).collect::<Result<Vec<_>>>()?;
     let measures: Vec<Measures> = sketches.iter().map(Sketch::measures).collect();
     let shares = model.shares(&measures);

@@ -193,7 +193,7 @@ pub fn run(arguments: Arguments, json: bool, seed: u64) -> Outcome {
     progress.set_message("Finding the distances");
     let drawing = graph.draw_watched(&options, &|message| progress.set_message(message.to_owned()))?;
     progress.set_message("Writing");
-    let mut warnings = graph.network().warnings.clone();
+    let mut warnings = drawing.warnings.clone();
     for (output, format) in outputs {
         output.write(&drawing.export_noting(format, &mut warnings)?)?;
     }

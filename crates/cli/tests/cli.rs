@@ -143,3 +143,58 @@ fn a_model_is_trained_used_and_scored() {
     // The pie differs from the answer in one of eight words.
     assert_eq!((&scores["all"]["consistency"][0], &scores["all"]["rouge_l"][0]), (&json!(0.5), &json!(15.0 / 16.0)));
 }
+
+#[test]
+fn draw_and_prefer_follow_the_contract() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("input"), "digraph { a -> b -> c -> a; c -> d; e }").unwrap();
+    let reply = json_of(folder.path(), &["draw", "-", "--pin", "a=-5,2"]);
+    let found = json!([reply["nodes"], reply["edges"], reply["directed"], reply["layout"], reply["positions"]["a"]]);
+    assert_eq!(found, json!([5, 4, true, "auto", [-5, 2]]));
+    let facts = &reply["facts"];
+    assert_eq!(
+        json!([facts["components"], facts["bridges"], facts["cut_nodes"], facts["degrees"]["c"]]),
+        json!([2, [["c", "d"]], ["c"], 3])
+    );
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+
+    let files = ["-o", "good.json", "-o", "x.png", "-o", "x.pdf", "--contact-sheet", "all.svg"];
+    assert_eq!(
+        json_of(folder.path(), &[&["draw", "input", "--layout", "eight,auto"], &files[..]].concat())["candidates"]
+            .as_array()
+            .unwrap()
+            .len(),
+        14
+    );
+    for (name, start) in [("x.png", &b"\x89PNG"[..]), ("x.pdf", b"%PDF"), ("all.svg", b"<svg")] {
+        assert!(fs::read(folder.path().join(name)).unwrap().starts_with(start));
+    }
+    let bad = json!({"nodes": [[0, 0], [9, 9], [9, 8.5], [0, 0.2], [4, 4]], "edges": [[0, 1], [1, 2], [2, 0], [2, 3]]});
+    fs::write(folder.path().join("bad.json"), bad.to_string()).unwrap();
+    let reply = json_of(folder.path(), &["prefer", "bad.json", "good.json"]);
+    assert!(
+        reply["shares"][1].as_f64().unwrap() > 0.8
+            && reply["confidence"] == reply["shares"][1]
+            && reply["warnings"] == json!([])
+    );
+}
+
+#[test]
+fn draw_tells_bad_input_from_bad_arguments() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("x.csv"), "source,target\na,b\n").unwrap();
+    fs::write(folder.path().join("x.gml"), "graph [\nnode [").unwrap();
+    let cases: [(&[&str], i32, &str); 7] = [
+        (&["draw", "x.gml"], 1, "x.gml: line 2: it is cut off"),
+        (&["draw", "x.csv", "-o", "x.csv"], 1, "is an input"),
+        (&["draw", "x.csv", "--pin", "a"], 1, "no position to be pinned at"),
+        (&["draw", "x.csv", "--pin", "a=0,0", "--layout", "circular"], 1, "cannot keep nodes"),
+        (&["prefer", "x.gml"], 1, "x.gml: line 2"),
+        (&["draw", "x.csv", "--layout", "best"], 2, "the choices are auto, fast"),
+        (&["draw", "x.csv", "-o", "x.jpg"], 2, ".graphml"),
+    ];
+    for (arguments, expected, message) in cases {
+        let (status, _, messages) = run(folder.path(), arguments);
+        assert!(status == expected && messages.contains(message), "{arguments:?}: {messages}");
+    }
+}

@@ -63,8 +63,14 @@ impl Attribute {
         own.chain(self.default.as_deref()).filter(|text| !text.is_empty())
     }
 
+    /// The values that are not numbers.
+    pub(crate) fn strays(&self) -> impl Iterator<Item = &str> {
+        self.values().filter(|value| number(value).is_none())
+    }
+
+    /// Whether it holds numbers, a few stray cells aside.
     pub(crate) fn is_numeric(&self) -> bool {
-        self.values().all(|value| number(value).is_some())
+        self.strays().count() * 5 <= self.values().count()
     }
 
     pub(crate) fn kind(&self) -> Kind {

@@ -1,8 +1,10 @@
 //! What a user can ask of a drawing.
 
 use scene::Point;
+use scene::number::counted;
 
 use crate::attributes::plain;
+use crate::error::quoted;
 use crate::{Attribute, Error, Layout, Network, Result};
 
 /// What the weight of an edge means for the layout. It is shown by the edge's width in any case.
@@ -83,6 +85,23 @@ pub(crate) enum Variable<'a> {
 }
 
 impl Network {
+    /// A warning for each attribute that is used for its numbers and has cells that are none.
+    pub(crate) fn stray_values(&self, options: &Options) -> Result<Vec<String>> {
+        let mut used = Vec::from_iter(self.weights(options.weight.as_deref())?.map(|weights| (weights, "1")));
+        for variable in [self.variable(&options.color)?, self.variable(&options.size)?] {
+            if let Some(Variable::Attribute(name, attribute)) = variable {
+                used.extend(attribute.is_numeric().then_some(((name, attribute), "missing")));
+            }
+        }
+        let warning = |((name, attribute), fate): ((&str, &Attribute), &str)| {
+            let (example, count) = (quoted(attribute.strays().next()?), counted(attribute.strays().count(), "value"));
+            Some(format!(
+                "\"{name}\" has {count} that cannot be read as a number, such as {example}; each is taken as {fate}."
+            ))
+        };
+        Ok(used.into_iter().filter_map(warning).collect())
+    }
+
     /// An attribute of the file comes before what is computed under the same name.
     pub(crate) fn variable(&self, name: &Option<String>) -> Result<Option<Variable<'_>>> {
         let Some(name) = name else { return Ok(None) };

@@ -74,8 +74,13 @@ pub(crate) fn scatter(count: usize, seed: &mut fastrand::Rng) -> Vec<Vec2> {
     (0..count).map(|_| random(seed) * (count as f32).sqrt() / 2.0).collect()
 }
 
+/// Layouts magnify a difference in the last digit, so they take such functions from libm and not from the system.
 pub(crate) fn direction(angle: f32) -> Vec2 {
-    Vec2::new(angle.cos(), angle.sin())
+    Vec2::new(libm::cosf(angle), libm::sinf(angle))
+}
+
+pub(crate) fn angle(way: Vec2) -> f32 {
+    libm::atan2f(way.y, way.x)
 }
 
 /// The product of two points as complex numbers, which turns the first by the angle of the second.

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use arrow::array::{Array, AsArray, Float64Array, StringArray};
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::read::{self, Bytes, Form, Raw};
 use crate::reading::{Reading, as_text};
@@ -60,10 +61,21 @@ impl Contents {
         for (cells, decision) in raw.columns.iter().zip(decisions) {
             let numbers = matches!(decision.reading, Reading::Number(_)).then(|| decision.reading.read(cells));
             doubts.push(decision.doubt.filter(|_| numbers.is_some()));
-            columns.push((as_text(cells)?, numbers.transpose()?.map(|typed| typed.array.as_primitive().clone())));
+            columns.push((
+                composed(as_text(cells)?),
+                numbers.transpose()?.map(|typed| typed.array.as_primitive().clone()),
+            ));
         }
         Ok(Cells { names: sheet.names, rows: raw.rows, warnings: sheet.warnings, doubts, columns })
     }
+}
+
+/// "é" is one letter whether it was typed as one character or as two.
+fn composed(cells: StringArray) -> StringArray {
+    if cells.value_data().is_ascii() {
+        return cells;
+    }
+    cells.iter().map(|cell| cell.map(|text| text.nfc().collect::<String>())).collect()
 }
 
 /// The cells of a table, with no row left out and no spelling changed.

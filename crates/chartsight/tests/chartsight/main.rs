@@ -3,6 +3,7 @@
 mod drawing;
 mod exports;
 mod gallery;
+mod networks;
 mod plots;
 mod questions;
 mod steps;

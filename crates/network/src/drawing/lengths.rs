@@ -7,7 +7,7 @@ use crate::{Error, Network, Options, Result, Weights};
 /// No edge is meant to be longer or shorter than the median one by more than this factor.
 const MOST_RATIO: f32 = 100.0;
 
-/// The graph of ideal lengths, and the graph of strengths. An edge without a weight has the median one.
+/// The graph of ideal lengths, and the graph of strengths. An edge without a weight weighs one, as it does in other tools.
 pub(super) fn graphs(network: &Network, options: &Options) -> Result<(Graph, Graph)> {
     let (nodes, ends) = (network.len(), network.edges.iter().map(|edge| edge.ends));
     let Some((name, attribute)) = network.weights(options.weight.as_deref())? else {
@@ -19,22 +19,20 @@ pub(super) fn graphs(network: &Network, options: &Options) -> Result<(Graph, Gra
             Graph::weighted(nodes, ends.map(|ends| (ends, 1.0)), |a, b| a + b),
         ));
     };
-    let weights: Vec<Option<f64>> = (0..network.edges.len()).map(|edge| attribute.number(edge)).collect();
-    let negative = weights.iter().position(|weight| weight.is_some_and(|weight| weight < 0.0));
+    let weights: Vec<f64> = (0..network.edges.len()).map(|edge| attribute.number(edge).unwrap_or(1.0)).collect();
+    let negative = weights.iter().position(|&weight| weight < 0.0);
     if let Some(edge) = negative.filter(|_| options.weights != Weights::Width) {
         let [from, to] = network.edges[edge].ends.map(|end| quoted(network.id(end as usize)));
         return Error::invalid(format!(
             "\"{name}\" is negative from {from} to {to}, so it is neither a strength nor a length"
         ));
     }
-    let mut positive: Vec<f64> = weights.iter().flatten().copied().filter(|&weight| weight > 0.0).collect();
+    let mut positive: Vec<f64> = weights.iter().copied().filter(|&weight| weight > 0.0).collect();
     let middle = positive.len() / 2;
     let median = if positive.is_empty() { 1.0 } else { *positive.select_nth_unstable_by(middle, f64::total_cmp).1 };
     let limited = |ratio: f32, most: f32| ratio.clamp(1.0 / most, most);
     // Signed weights say nothing of how close two nodes are.
-    let ratio = |weight: &Option<f64>| {
-        weight.filter(|_| negative.is_none()).map_or(1.0, |weight| limited((weight / median) as f32, 1e9))
-    };
+    let ratio = |weight: &f64| if negative.is_some() { 1.0 } else { limited((weight / median) as f32, 1e9) };
     let ratios = ends.clone().zip(weights.iter().map(ratio));
     if options.weights == Weights::Length {
         let lengths = Graph::weighted(nodes, ratios, f32::min).reweighted(|ratio| limited(ratio, MOST_RATIO));
@@ -42,7 +40,7 @@ pub(super) fn graphs(network: &Network, options: &Options) -> Result<(Graph, Gra
     }
     let strengths = Graph::weighted(nodes, ratios, |a, b| a + b);
     let length = |ratio: f32| {
-        if options.weights == Weights::Strength { limited(ratio.powf(-0.5), MOST_RATIO.sqrt()) } else { 1.0 }
+        if options.weights == Weights::Strength { limited(1.0 / ratio.sqrt(), MOST_RATIO.sqrt()) } else { 1.0 }
     };
     Ok((strengths.clone().reweighted(length), strengths))
 }

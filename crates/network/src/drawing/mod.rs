@@ -43,6 +43,8 @@ pub struct Drawing {
     pub facts: Facts,
     /// At least one; the first is the one that is pictured and written.
     pub candidates: Vec<Candidate>,
+    /// What was passed over or assumed, in reading and in drawing.
+    pub warnings: Vec<String>,
     pub(crate) look: Look,
     /// The length of an ideal edge among the positions.
     pub(crate) unit: f64,
@@ -113,6 +115,7 @@ impl Network {
             let measures = measure::all(&graph.reweighted(|_| 1.0), &placed);
             drawn.into_iter().zip(measures).for_each(|(candidate, measures)| candidate.measures = Some(measures));
         }
-        Ok(Drawing { network: self.clone(), facts, candidates, look, unit: frame.unit })
+        let warnings = [self.warnings.clone(), self.stray_values(options)?].concat();
+        Ok(Drawing { network: self.clone(), facts, candidates, warnings, look, unit: frame.unit })
     }
 }

@@ -19,6 +19,7 @@ pub(super) fn names(nodes: usize) -> &'static [&'static str] {
 /// Starts are cheap beside refining, so many are made, and the few with the least stress and crossings go on.
 const STARTS: usize = 32;
 const REFINED: usize = 4;
+const EVENNESS: f32 = 0.6;
 /// The work of refining a network of up to a hundred nodes, which takes about ten milliseconds.
 const WORK: usize = 5_000_000;
 
@@ -30,17 +31,17 @@ pub(super) fn candidates(graph: &Graph, all: usize, anchored: Option<&Anchored>,
         Some(anchored) => anchored.settle(graph, distances, positions, job),
         None => positions,
     };
-    let refine = |start: &[Vec2], work: usize, mut job: Job| {
+    let refine = |start: &[Vec2], work: usize, evenness: f32, mut job: Job| {
         // Where crossings are too many to weigh one by one, softer edges still let crumpled parts lie flat.
         let relaxed = Descent { graph, distances, reach: 2.0, stiffness: 0.2, fixed };
-        let refined = Refinement { graph, distances, fixed, work }.run(start, &mut job.random);
+        let refined = Refinement { graph, distances, fixed, work, evenness }.run(start, &mut job.random);
         refined.unwrap_or_else(|| relaxed.run(start, &mut job))
     };
     if all > MOST_EXACT_NODES {
         let first = hold(sgd::best(graph, distances, job), job);
         // Beyond a thousand nodes it keeps in step with the first, so that both take under three times as long.
         let work = if all > 1000 { 3 * nodes * distances.sources.len().max(400) } else { 8 * WORK * nodes / all };
-        let second = refine(&first, work, job.fork());
+        let second = refine(&first, work, EVENNESS, job.fork());
         return vec![first, second];
     }
 
@@ -58,7 +59,10 @@ pub(super) fn candidates(graph: &Graph, all: usize, anchored: Option<&Anchored>,
     starts.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
     let work = WORK * nodes / all * nodes.max(100) / 100;
     let chosen: Vec<_> = starts.iter().take(REFINED).map(|start| (&start.2, job.fork())).collect();
-    let refined: Vec<_> = chosen.into_par_iter().map(|(start, job)| refine(start, work, job)).collect();
+    // A tree has no cycles to strain, so one of its candidates can afford edges of nearly one length.
+    let evenness = |at: usize| if at + 1 == REFINED && graph.edge_count() < nodes { 20.0 * EVENNESS } else { EVENNESS };
+    let refined: Vec<_> =
+        chosen.into_par_iter().enumerate().map(|(at, (start, job))| refine(start, work, evenness(at), job)).collect();
     let last = to_unit_edges(graph, sfdp::layout(graph, job));
     let last = anchored.iter().fold(last, |positions, anchored| anchored.warp(graph, positions));
     [vec![first], refined, vec![last]].concat()

@@ -12,6 +12,8 @@ use crate::graph::Graph;
 use crate::plane::{self, LANES, Lanes, TINY, Vec2};
 
 const MOST_MOVES_A_NODE: usize = 300;
+/// Each move visits every node, and this many visits take about ten seconds.
+const MOST_VISITS: usize = 10_000_000_000;
 const TOLERANCE: f32 = 2e-3;
 
 /// Adds `sign` times the forces of a node's springs to their other ends. Returns the node's own gradient, its Hessian
@@ -64,8 +66,9 @@ pub(super) fn layout(graph: &Graph, job: &mut Job) -> Vec<Vec2> {
         start[node] = plane::direction(angle) * distances.reach / 2.0 + plane::random(&mut job.random) * 0.01;
     }
     let (mut lanes, mut gradients) = (Lanes::pack(&start), Lanes::pack(&majorization::gradients(&distances, &start)));
-    for moves in 0..MOST_MOVES_A_NODE * nodes {
-        job.report(graph, moves, MOST_MOVES_A_NODE * nodes);
+    let most_moves = (MOST_MOVES_A_NODE * nodes).min(MOST_VISITS / nodes);
+    for moves in 0..most_moves {
+        job.report(graph, moves, most_moves);
         let (node, force) = dispatch!(plane::level(), simd => greatest(simd, &gradients));
         if force < TOLERANCE {
             break;

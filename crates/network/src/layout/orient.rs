@@ -1,14 +1,13 @@
 //! Turns a drawing so that it lies level.
 
 use crate::graph::Graph;
-use crate::plane::{self, TINY, Vec2, turned};
+use crate::plane::{self, TINY, Vec2, angle, turned};
 
 /// Centres the drawing and lays its long axis flat, unless most edges can be made upright or flat, as in a grid. The
 /// heavier half goes to the left and the top, so that like graphs face alike.
 pub(super) fn level(graph: &Graph, positions: &mut [Vec2]) {
     let center = plane::centroid(positions);
     positions.iter_mut().for_each(|point| *point -= center);
-    let angle = |sum: Vec2| sum.y.atan2(sum.x);
     let stretch: Vec2 = positions.iter().map(|&point| turned(point, point)).sum();
     let fourfold = |([a, b], _): ([usize; 2], f32)| {
         let way = positions[a] - positions[b];

@@ -42,7 +42,8 @@ pub(super) fn project(distances: &Distances, random: &mut fastrand::Rng) -> Vec<
     let mut order = Vec::from_iter(0..rows.len());
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
     // An axis grows with the root of its singular value, as in classical scaling.
-    let axis = |at: usize| (eigen.eigenvectors.column(at) / eigen.eigenvalues[at].max(1e-6).powf(0.25)).cast::<f32>();
+    let axis =
+        |at: usize| (eigen.eigenvectors.column(at) / eigen.eigenvalues[at].max(1e-6).sqrt().sqrt()).cast::<f32>();
     let (across, down) = (axis(order[0]), axis(order[1]));
     let place = |matrix: DMatrix<f32>| {
         let (x, y) = (&matrix * &across, &matrix * &down);

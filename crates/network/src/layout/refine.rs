@@ -29,9 +29,8 @@ const SPACING: f32 = 0.65;
 const MOVES: [f32; 2] = [0.04, 1.3];
 const MOST_SWEEPS: usize = 150;
 /// A crossing, a node on an edge and a node on a node each count as one fault. A crossing at no angle counts this much
-/// more, and an edge of double or no length this much.
+/// more.
 const SHARPNESS: f32 = 0.4;
-const STRETCH: f32 = 0.6;
 
 /// One run of the annealing.
 pub(super) struct Refinement<'a> {
@@ -41,12 +40,15 @@ pub(super) struct Refinement<'a> {
     /// How many times a node may be compared with an edge or another node. It is counted and not timed, so that the
     /// drawing is the same on any machine.
     pub work: usize,
+    /// How many faults an edge of double or no length counts for.
+    pub evenness: f32,
 }
 
 struct State<'a> {
     graph: &'a Graph,
     /// What a fault costs in stress.
     price: f32,
+    evenness: f32,
     positions: Vec<Vec2>,
     near: Vec<Near>,
     tether: Tether<'a>,
@@ -102,7 +104,7 @@ fn costs<S: Simd>(simd: S, state: &State, node: usize, places: &Lanes) -> [f32; 
         let (ex, ey) = (x - origin.x, y - origin.y);
         let square = ex * ex + ey * ey + TINY;
         let (inverse, stretch) = (1.0 / square, square.sqrt() * (1.0 / length) - 1.0);
-        faults += stretch * stretch * STRETCH;
+        faults += stretch * stretch * state.evenness;
         for &[a, b] in edges.iter().filter(|ends| !ends.contains(&(end as u32))) {
             let (a, b) = (positions[a as usize] - origin, positions[b as usize] - origin);
             let (side_a, side_b) = (ey * a.x - ex * a.y, ey * b.x - ex * b.y);
@@ -199,15 +201,24 @@ impl Refinement<'_> {
         // Where crossings are many or stress is low, removing each is worth less, or the shape would be lost.
         let worth = || 0.4 * (self.distances.stress(start) + 0.5) / (crossings::count(graph, start) + 1.0);
         let price = if is_exact { worth().min(2.0) } else { 2.0 };
-        let mut state = State { graph, price, positions: start.to_vec(), near: Vec::new(), tether: self.tether(start) };
+        let mut state = State {
+            graph,
+            price,
+            evenness: self.evenness,
+            positions: start.to_vec(),
+            near: Vec::new(),
+            tether: self.tether(start),
+        };
         // A short run has no time to cool from any heat.
         let heat = 0.6 * price * (sweeps as f32 / 60.0).min(1.0);
         let [close, far] = MOVES;
         let radii: [f32; LANES] =
-            std::array::from_fn(|lane| if lane == 0 { 0.0 } else { close * (far / close).powf(lane as f32 / 15.0) });
+            std::array::from_fn(
+                |lane| if lane == 0 { 0.0 } else { close * libm::powf(far / close, lane as f32 / 15.0) },
+            );
         let ways: Vec<Vec2> =
             (0..256).map(|turn| plane::direction(turn as f32 * std::f32::consts::TAU / 256.0)).collect();
-        let noise: Vec<f32> = (0..256).map(|at| (-((at as f32 + 0.5) / 256.0).ln()).ln()).collect();
+        let noise: Vec<f32> = (0..256).map(|at| libm::logf(-libm::logf((at as f32 + 0.5) / 256.0))).collect();
         let mut order: Vec<usize> = (0..graph.len()).filter(|node| self.fixed.binary_search(node).is_err()).collect();
         for sweep in 0..sweeps {
             let left = 1.0 - (sweep + 1) as f32 / sweeps as f32;

@@ -41,7 +41,7 @@ pub(super) fn layout(graph: &Graph, job: &mut Job) -> Vec<Vec2> {
     let mut is_random = true;
     while let Some(level) = levels.pop() {
         relax(&level.graph.reweighted(|_| 1.0), &mut positions, std::mem::take(&mut is_random), job);
-        let growth = (level.parents.len() as f32 / positions.len() as f32).powf(0.6);
+        let growth = libm::powf(level.parents.len() as f32 / positions.len() as f32, 0.6);
         let place = |&parent: &u32| positions[parent as usize] * growth + plane::random(&mut job.random) * 0.05;
         positions = level.parents.iter().map(place).collect();
     }

@@ -109,7 +109,7 @@ impl Descent<'_> {
         let (mut order, mut pulls): (Vec<usize>, Vec<Pull>) = ((0..sources).collect(), Vec::new());
         for epoch in 0..epochs {
             job.report(graph, epoch, epochs);
-            let step = first * (last / first).min(1.0).powf(epoch as f32 / (epochs - 1) as f32);
+            let step = first * libm::powf((last / first).min(1.0), epoch as f32 / (epochs - 1) as f32);
             let blur = if distances.is_complete() { 0.0 } else { blur(distances, &lanes) };
             job.random.shuffle(&mut order);
             for rows in order.chunks(batch) {

@@ -33,7 +33,7 @@ pub(super) fn among(segments: &[[Vec2; 2]], index: &Index, most_pairs: usize) ->
             if other > edge && plane::crosses(own, segments[other]) {
                 let [c, d] = segments[other];
                 count += 1;
-                angles += f64::from((b - a).perp(&(d - c)).abs().atan2((b - a).dot(&(d - c)).abs()));
+                angles += f64::from(plane::angle(Vec2::new((b - a).dot(&(d - c)), (b - a).perp(&(d - c))).abs()));
             }
         });
         (taken, pairs) = (taken + 1, pairs + 20);

@@ -108,8 +108,8 @@ fn seen_from(graph: &Graph, positions: &[Vec2], source: usize, hops: &[f32]) -> 
 
 fn angular_resolution(graph: &Graph, positions: &[Vec2], node: usize) -> Option<f64> {
     use std::f32::consts::TAU;
-    let angle = |way: Vec2| way.y.atan2(way.x);
-    let mut angles: Vec<f32> = graph.arcs(node).map(|(other, _)| angle(positions[other] - positions[node])).collect();
+    let mut angles: Vec<f32> =
+        graph.arcs(node).map(|(other, _)| plane::angle(positions[other] - positions[node])).collect();
     angles.sort_unstable_by(f32::total_cmp);
     let least = angles.windows(2).map(|pair| pair[1] - pair[0]).reduce(f32::min)?;
     Some(f64::from(least.min(angles[0] + TAU - angles[angles.len() - 1]).max(0.0) * angles.len() as f32 / TAU))

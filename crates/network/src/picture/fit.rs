@@ -33,16 +33,15 @@ impl Fit {
             [across.min(look.width.unwrap_or(f64::MAX) / 8.0), if layout == Layout::Circular { across } else { 30.0 }];
         let (longest, largest) = match layout {
             Layout::Layered => (2400.0, LAYERED_SCALE),
-            _ => {
-                ((240.0 + nodes.sqrt() * if look.names.widest > 40.0 { 76.0 } else { 62.0 }).min(1500.0), LARGEST_SCALE)
-            }
+            _ => (
+                (240.0 + nodes.sqrt() * if look.names.widest > 40.0 { 76.0 } else { 62.0 }).min(1500.0),
+                (nodes * 30.0).max(LARGEST_SCALE),
+            ),
         };
         let frame = 2.0 * (MARGIN + padding[0]);
         let scale = match look.width {
             Some(width) => ((width - frame) / size.x).min(2.0 * width / size.y).min(width / 4.0),
-            None => {
-                (longest / size.max()).min(largest * if nodes > 20.0 && layout != Layout::Layered { 3.0 } else { 1.0 })
-            }
+            None => (longest / size.max()).min(largest),
         };
         let width = look.width.unwrap_or((size.x * scale + frame).max(LEAST_WIDTH).ceil());
         Self { scale, width, height: (size.y * scale + 2.0 * padding[1]).ceil(), padding }

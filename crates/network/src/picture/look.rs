@@ -86,7 +86,7 @@ impl Look {
         network.variable(&options.color)?;
         match network.variable(&options.size)? {
             Some(Variable::Attribute(name, attribute))
-                if !attribute.values().all(|text| number(text).is_some_and(|size| size >= 0.0)) =>
+                if !attribute.is_numeric() || attribute.values().filter_map(number).any(|size| size < 0.0) =>
             {
                 Error::invalid(format!("\"{name}\" holds text or negative numbers, so it cannot be a size"))
             }
@@ -245,7 +245,7 @@ impl Look {
 
     fn weigh_edges(&mut self, network: &Network, options: &Options) -> Result<()> {
         let Some((name, attribute)) = network.weights(options.weight.as_deref())? else { return Ok(()) };
-        let weights: Vec<f64> = (0..network.edges.len()).map(|edge| attribute.number(edge).unwrap_or(0.0)).collect();
+        let weights: Vec<f64> = (0..network.edges.len()).map(|edge| attribute.number(edge).unwrap_or(1.0)).collect();
         let (least, most) = weights
             .iter()
             .fold((f64::MAX, 0.0f64), |(least, most), weight| (least.min(weight.abs()), most.max(weight.abs())));

@@ -7,7 +7,7 @@ use crate::options::Variable;
 use crate::{Error, Network, Options, Result};
 
 /// Beyond this many nodes, names that only count them are clutter.
-const MOST_NUMBERED: usize = 40;
+const MOST_NUMBERED: usize = 60;
 const LONGEST: f64 = 170.0;
 
 #[derive(Debug, Clone)]

@@ -133,7 +133,7 @@ pub(super) fn read(text: &str, columns: &Columns) -> Result<Network> {
         );
         return Err(list.place(row, Error::Invalid(cause)));
     }
-    list.find_header(columns.source.is_some() || columns.target.is_some());
+    list.find_header(columns.are_stated());
 
     let mut network = Network::from_rows(&list, columns)?;
     let edges = lines().skip(list.skipped).enumerate().filter(|(row, _)| !list.text(*row, 1).is_empty());

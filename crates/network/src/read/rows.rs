@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::matrix;
+use super::matrix::Matrix;
 use crate::attributes::{number, plain, playing};
 use crate::error::quoted;
 use crate::{Error, Network, Result};
@@ -36,7 +36,7 @@ pub struct Columns {
     pub target: Option<String>,
 }
 
-fn is_unnamed(rows: &dyn Rows, column: usize) -> bool {
+pub(super) fn is_unnamed(rows: &dyn Rows, column: usize) -> bool {
     rows.names()[column] == format!("Column {}", column + 1)
 }
 
@@ -48,68 +48,30 @@ fn column(rows: &dyn Rows, role: &'static str, stated: Option<&str>) -> Result<O
     found.map(Some).ok_or_else(|| Error::unknown("column", stated, names()))
 }
 
-/// An adjacency matrix: the id of each row, the node of each column, and the first column of values.
-struct Matrix {
-    ids: Vec<String>,
-    columns: Vec<u32>,
-    first: usize,
-}
-
-impl Matrix {
-    fn of(rows: &dyn Rows) -> Option<Self> {
-        let (names, size) = (rows.names(), rows.count());
-        let first = names.len().checked_sub(size).filter(|&first| first <= 1 && size > 1)?;
-        let in_order = |ids: Vec<String>| Self { ids, columns: (0..size as u32).collect(), first };
-        let cell = |row, column| matrix::entry(&rows.value(row, first + column)).ok();
-        let is_numeric = || (0..size).all(|row| (0..size).all(|column| cell(row, column).is_some()));
-        if first == 1 {
-            let ids: indexmap::IndexSet<&str> = (0..size).map(|row| rows.text(row, 0)).collect();
-            let columns = names[1..].iter().map(|name| ids.get_index_of(&**name).map(|node| node as u32));
-            let columns = columns.collect::<Option<_>>()?;
-            return Some(Self { ids: ids.iter().map(|&id| id.to_owned()).collect(), columns, first });
-        }
-        // Three weighted edges are square too, but their diagonal is not all zero.
-        let is_hollow = (0..size).all(|at| cell(at, at) == Some(0.0));
-        let has_ends = playing("source", names.iter().map(String::as_str)).next().is_some()
-            && playing("target", names.iter().map(String::as_str)).next().is_some();
-        (!has_ends && (size > 3 || is_hollow) && is_numeric()).then(|| match is_unnamed(rows, 0) {
-            true => in_order((0..size).map(|node| node.to_string()).collect()),
-            false => in_order(names.to_vec()),
-        })
-    }
-
-    fn read(self, rows: &dyn Rows) -> Result<Network> {
-        let (mut network, mut entries) = (Network::default(), Vec::new());
-        for (row, id) in self.ids.iter().enumerate() {
-            network.add_node(id)?;
-            for (column, &node) in (self.first..).zip(&self.columns) {
-                let value = matrix::entry(&rows.value(row, column)).map_err(|error| rows.place(row, error))?;
-                entries.extend((value != 0.0).then_some(([row as u32, node], value)));
-            }
-        }
-        matrix::add(&mut network, entries, false)?;
-        Ok(network)
-    }
+/// Whether a header names both ends of an edge.
+pub(super) fn names_ends<'a>(names: impl Iterator<Item = &'a str> + Clone) -> bool {
+    ["source", "target"].iter().all(|role| playing(role, names.clone()).next().is_some())
 }
 
 impl Columns {
+    pub(super) fn are_stated(&self) -> bool {
+        self.source.is_some() || self.target.is_some()
+    }
+
     /// Whether the only row of a table names the two ends, so that the table has no edges.
     pub fn is_header(only: &dyn Rows) -> bool {
-        let cells = || (0..only.names().len()).map(|column| only.text(0, column));
-        ["source", "target"].iter().all(|role| playing(role, cells()).next().is_some())
+        names_ends((0..only.names().len()).map(|column| only.text(0, column)))
     }
 
     /// Whether what was taken for the header is the first edge: it names no ends, and it holds a number or a node of
     /// a later edge.
     pub fn header_is_data(&self, rows: &dyn Rows) -> bool {
         let names = rows.names();
-        let is_known = |role| playing(role, names.iter().map(String::as_str)).next().is_some();
-        let is_stated = self.source.is_some() || self.target.is_some();
-        if is_stated || names.len() < 2 || is_unnamed(rows, 0) || Matrix::of(rows).is_some() {
+        if self.are_stated() || names.len() < 2 || is_unnamed(rows, 0) || Matrix::of(rows).is_some() {
             return false;
         }
         let recurs = |row| (0..2).any(|column| names[..2].iter().any(|name| name == rows.text(row, column)));
-        let is_usual = is_known("source") && is_known("target") && names[..2].iter().any(|name| name.len() > 1);
+        let is_usual = names_ends(names.iter().map(String::as_str)) && names[..2].iter().any(|name| name.len() > 1);
         !is_usual && (names.iter().take(3).any(|name| number(name).is_some()) || (0..rows.count()).any(recurs))
     }
 
@@ -123,8 +85,10 @@ impl Columns {
             return Ok([source, target]);
         }
         let [source, target] = [source.filter(|_| stated[0]), target.filter(|_| stated[1])];
+        let weight = names.iter().position(|name| plain(name) == "weight");
         let has_index = names.len() > 2 && (plain(&names[0]) == "id" || is_unnamed(rows, 0) && !is_unnamed(rows, 1));
-        let mut free = (usize::from(has_index)..names.len()).filter(|&at| ![source, target].contains(&Some(at)));
+        let mut free =
+            (usize::from(has_index)..names.len()).filter(|&at| ![source, target, weight].contains(&Some(at)));
         let (Some(source), Some(target)) = (source.or_else(|| free.next()), target.or_else(|| free.next())) else {
             return Error::invalid("a list of edges needs two columns, one for each end");
         };
@@ -142,8 +106,11 @@ impl Columns {
 impl Network {
     /// Reads a table with an edge in each row, or an adjacency matrix.
     pub fn from_rows(rows: &dyn Rows, columns: &Columns) -> Result<Self> {
-        if let Some(matrix) = Matrix::of(rows).filter(|_| columns.source.is_none() && columns.target.is_none()) {
-            return matrix.read(rows).map(Self::finish);
+        if !columns.are_stated() {
+            match Matrix::of(rows) {
+                Some(matrix) => return matrix.read(rows).map(Self::finish),
+                None => Matrix::refuse_broken(rows)?,
+            }
         }
         let (mut network, names) = (Self::default(), rows.names());
         let ends = columns.ends(rows, &mut network.warnings)?;
@@ -176,6 +143,10 @@ impl Network {
                 }
             };
             add().map_err(|error| rows.place(row, error))?;
+        }
+        if let lone @ 1.. = rows.count() - network.edges.len() {
+            let lone = scene::number::counted(lone, "row");
+            network.warnings.push(format!("No edge is drawn for {lone} with only one end; the nodes are kept."));
         }
         Ok(network.finish())
     }

@@ -19,7 +19,7 @@ fn attvalues(f: &mut Formatter, fields: &[Field], item: usize) -> fmt::Result {
 
 pub(super) fn write(drawing: &Drawing, f: &mut Formatter) -> fmt::Result {
     let (network, edge_ids) = (&drawing.network, drawing.edge_ids());
-    let weights = network.edge_attributes.get("weight").filter(|weights| weights.is_numeric());
+    let weights = network.edge_attributes.get("weight").filter(|weights| weights.strays().next().is_none());
     let nodes = Field::all(&network.node_attributes, &["x", "y", "label", "vizsize", "vizcolor"]);
     let taken = [Some("label"), edge_ids.map(|_| "id"), weights.map(|_| "weight")];
     let edges = Field::all(&network.edge_attributes, &Vec::from_iter(taken.into_iter().flatten()));

@@ -37,11 +37,13 @@ impl Hierarchy {
     fn settle(&self, items: &[usize], across: &mut [f32]) {
         let (mut pools, mut offsets, mut offset): (Vec<(f32, f32, usize)>, _, _) = (Vec::new(), Vec::new(), 0.0);
         for &item in items {
-            offsets.push(offset + self.widths[item] / 2.0);
+            // A node stands at the left of its room, and its label after it.
+            let own = offset + (self.widths[item] / 2.0).min(0.2);
+            offsets.push(own);
             let (mut sum, mut weight, mut count) = (0.0, 0.0, 1);
             for &other in self.sides.iter().flat_map(|side| &side[item]) {
                 let pull = [1.0, 2.0, 8.0][usize::from(item >= self.nodes) + usize::from(other >= self.nodes)];
-                (sum, weight) = (sum + pull * (across[other] - offset - self.widths[item] / 2.0), weight + pull);
+                (sum, weight) = (sum + pull * (across[other] - own), weight + pull);
             }
             while let Some(last) = pools.pop_if(|last| last.0 / last.1 >= sum / weight) {
                 (sum, weight, count) = (sum + last.0, weight + last.1, count + last.2);
