@@ -81,9 +81,10 @@ fn what_is_doubtful_in_a_table_is_named() {
 }
 
 #[test]
-fn xml_is_read_in_the_encoding_that_it_declares() {
+fn a_file_is_read_in_the_encoding_that_it_declares() {
     let file = b"<?xml version='1.0' encoding='ISO-8859-1'?><graphml><graph><node id='caf\xe9'/></graph></graphml>";
     assert_eq!(read("x", file).unwrap().network().id(0), "café");
+    assert_eq!(read("x", b"graph { charset=\"Latin-1\"; caf\xe9 }").unwrap().network().id(0), "café");
     assert!(
         read("x.net", b"*Vertices 1\n1 \"caf\xe9\"\n")
             .unwrap_err()

@@ -28,8 +28,7 @@ const SPACING: f32 = 0.65;
 /// The shortest and the longest move that a node tries.
 const MOVES: [f32; 2] = [0.04, 1.3];
 const MOST_SWEEPS: usize = 150;
-/// A crossing, a node on an edge and a node on a node each count as one fault. A crossing at no angle counts this much
-/// more.
+/// A crossing counts as one fault, and this much more at no angle.
 const SHARPNESS: f32 = 0.4;
 
 /// One run of the annealing.
@@ -49,6 +48,10 @@ struct State<'a> {
     /// What a fault costs in stress.
     price: f32,
     evenness: f32,
+    /// The share of the usual clearance and spacing that there is room for.
+    room: f32,
+    /// How many faults a node on an edge or on another node counts for.
+    touch: f32,
     positions: Vec<Vec2>,
     near: Vec<Near>,
     tether: Tether<'a>,
@@ -73,7 +76,7 @@ fn bump<S: Simd>(square: f32x16<S>, reach: f32) -> f32x16<S> {
 fn costs<S: Simd>(simd: S, state: &State, node: usize, places: &Lanes) -> [f32; LANES] {
     let (State { graph, price, positions, .. }, (edges, nodes)) = (state, &state.near[node]);
     let ([x, y], zero) = (places.load(simd), f32x16::splat(simd, 0.0));
-    let [mut stress, mut faults] = [zero; 2];
+    let [mut stress, mut faults, mut touches] = [zero; 3];
     match &state.tether {
         Tether::Stress(inverses) => {
             for (other, &inverse) in positions.iter().zip(&inverses[node * positions.len()..]) {
@@ -89,14 +92,14 @@ fn costs<S: Simd>(simd: S, state: &State, node: usize, places: &Lanes) -> [f32; 
     }
     for &other in nodes {
         let (dx, dy) = (x - positions[other as usize].x, y - positions[other as usize].y);
-        faults += bump(dx * dx + dy * dy, SPACING);
+        touches += bump(dx * dx + dy * dy, SPACING * state.room);
     }
     for &[a, b] in edges {
         let (from, way) = (positions[a as usize], positions[b as usize] - positions[a as usize]);
         let (dx, dy, inverse) = (x - from.x, y - from.y, 1.0 / (way.norm_squared() + TINY));
         let along = ((dx * way.x + dy * way.y) * inverse).max(0.0).min(1.0);
         let (dx, dy) = (dx - along * way.x, dy - along * way.y);
-        faults += bump(dx * dx + dy * dy, CLEARANCE);
+        touches += bump(dx * dx + dy * dy, CLEARANCE * state.room * state.room);
     }
     for (end, length) in graph.arcs(node) {
         // The edge, seen from its far end.
@@ -117,10 +120,10 @@ fn costs<S: Simd>(simd: S, state: &State, node: usize, places: &Lanes) -> [f32; 
             let point = positions[other as usize] - origin;
             let along = ((ex * point.x + ey * point.y) * inverse).max(0.0).min(1.0);
             let (dx, dy) = (ex * along - point.x, ey * along - point.y);
-            faults += bump(dx * dx + dy * dy, CLEARANCE);
+            touches += bump(dx * dx + dy * dy, CLEARANCE * state.room * state.room);
         }
     }
-    (stress + faults * *price).to_array()
+    (stress + (faults + touches * state.touch) * *price).to_array()
 }
 
 /// The edges and the nodes near a node's own edges.
@@ -196,15 +199,22 @@ impl Refinement<'_> {
             return None;
         }
         let edges: Vec<[u32; 2]> = graph.edges().map(|(ends, _)| ends.map(|end| end as u32)).collect();
-        let sweep_work = Survey::new(graph, start, &edges).work(MARGIN) + if is_exact { graph.len().pow(2) } else { 0 };
+        let [low, high] = plane::bounds(start.iter().copied());
+        let room = ((high - low).max() / (graph.len() as f32).sqrt()).clamp(0.3, 1.0);
+        let sweep_work =
+            Survey::new(graph, start, &edges).work(MARGIN * room) + if is_exact { graph.len().pow(2) } else { 0 };
         let sweeps = Some((self.work / sweep_work).min(MOST_SWEEPS)).filter(|&sweeps| sweeps >= 2)?;
         // Where crossings are many or stress is low, removing each is worth less, or the shape would be lost.
         let worth = || 0.4 * (self.distances.stress(start) + 0.5) / (crossings::count(graph, start) + 1.0);
         let price = if is_exact { worth().min(2.0) } else { 2.0 };
+        // A dense graph is drawn small for its nodes, and its cheap crossings must not make touching cheap too.
+        let touch = (0.25 / price).clamp(1.0, 8.0);
         let mut state = State {
             graph,
             price,
             evenness: self.evenness,
+            room,
+            touch,
             positions: start.to_vec(),
             near: Vec::new(),
             tether: self.tether(start),
@@ -222,7 +232,7 @@ impl Refinement<'_> {
         let mut order: Vec<usize> = (0..graph.len()).filter(|node| self.fixed.binary_search(node).is_err()).collect();
         for sweep in 0..sweeps {
             let left = 1.0 - (sweep + 1) as f32 / sweeps as f32;
-            let (temperature, reach) = (heat * (left * 1.15 - 0.15).max(0.0), 0.4 + 0.6 * left.sqrt());
+            let (temperature, reach) = (heat * (left * 1.15 - 0.15).max(0.0), (0.4 + 0.6 * left.sqrt()) * room);
             if sweep % SWEEPS_A_SURVEY == 0 {
                 state.near = Survey::new(graph, &state.positions, &edges).all(MARGIN * reach);
             }

@@ -131,7 +131,7 @@ pub(super) fn draw(view: &View, shapes: &mut Vec<Shape>) -> Option<String> {
     let length: f64 = edges.iter().map(span).sum();
     let cover = length / (view.room.width() * view.room.height());
     let stride = if edges.len() > 200_000 { (cover / MOST_COVER).ceil().max(1.0) as usize } else { 1 };
-    let thin = (length / edges.len() as f64 / 40.0).min(0.3 / cover.cbrt()).clamp(0.4, 1.2);
+    let thin = (length / edges.len() as f64 / 28.0).min(0.3 / cover.cbrt()).clamp(0.4, 1.2);
     let opacity = (0.36 / (cover / stride as f64 * thin).powf(0.4)).clamp(0.1, 1.0);
     let is_proof =
         |edge: &usize| look.highlight == Some(Highlight::Bridges) && facts.bridges.binary_search(edge).is_ok();

@@ -12,6 +12,7 @@ use crate::{Highlight, Layout};
 pub(super) const MOST_LABELS: usize = 400;
 /// How many labels a larger network gets.
 const FEW_LABELS: usize = 40;
+const MOST_LABELLED_EDGES: usize = 100;
 /// Nodes smaller than this are a texture, which a label with its halo may lie over.
 const LEAST_OBSTACLE: f64 = 2.5;
 /// The directions from a node, the most usual first.
@@ -107,6 +108,29 @@ fn by_importance(view: &View) -> Vec<usize> {
     nodes
 }
 
+/// The labels of the edges of a small network, each beside the middle of its edge.
+fn of_edges(obstacles: &mut Obstacles, shapes: &[Shape]) -> Vec<Shape> {
+    let network = &obstacles.view.drawing.network;
+    let labels = network.edge_attributes.get("label").filter(|_| network.edges.len() <= MOST_LABELLED_EDGES);
+    let mut label = |shape: &Shape| {
+        let (Role::Edge, Geometry::Line(points)) = (shape.role, &shape.geometry) else { return None };
+        let text = SMALL.truncate(labels?.get(shape.datum?)?, 120.0);
+        let middle = Rect::between(points[(points.len() - 1) / 2], points[points.len() / 2]).center();
+        let places = WAYS.iter().filter_map(|&way| {
+            let place = beside([middle[0] + 2.0 * way[0], middle[1] + 2.0 * way[1]], way, SMALL.width(&text), SMALL);
+            Some((obstacles.cost(usize::MAX, place)?, place))
+        });
+        let (_, place) = places.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        obstacles.labels.push(place);
+        Some(
+            SMALL
+                .text(Role::MarkLabel, &text, place.center(), Anchor::Middle, Color::MUTED)
+                .outlined(Color::WHITE, 2.5),
+        )
+    };
+    shapes.iter().filter_map(&mut label).collect()
+}
+
 /// Draws the labels within `room`, and returns a note if some are left out.
 pub(super) fn draw(view: &View, room: Rect, shapes: &mut Vec<Shape>) -> Option<String> {
     let (network, names) = (&view.drawing.network, Some(&view.drawing.look.names).filter(|names| names.is_shown)?);
@@ -141,6 +165,7 @@ pub(super) fn draw(view: &View, room: Rect, shapes: &mut Vec<Shape>) -> Option<S
         );
     }
     let [shown, all] = [texts.len(), network.len()].map(|count| grouped(&count.to_string()));
+    texts.extend(of_edges(&mut obstacles, shapes));
     shapes.extend(texts);
     (shown != all).then(|| format!("{shown} of {all} nodes are labelled, the most important first."))
 }

@@ -14,7 +14,6 @@ mod xml;
 
 pub(crate) use json::VERSION as JSON_VERSION;
 pub use rows::{Columns, Rows};
-pub use xml::declared_encoding;
 
 use crate::{Error, Network, Result};
 
@@ -85,6 +84,13 @@ fn numbered(word: Option<&str>, nodes: usize) -> Result<u32> {
 
 fn check_depth(depth: usize) -> Result<()> {
     if depth > MOST_DEPTH { Err(Error::Limit { what: "levels of nesting", limit: MOST_DEPTH }) } else { Ok(()) }
+}
+
+/// The encoding that a file names for itself: in an XML declaration, or as the one other `charset` that DOT has.
+pub fn declared_encoding(bytes: &[u8]) -> Option<String> {
+    let head = crate::attributes::plain(&String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]));
+    let is_latin = ["charsetlatin1", "charsetiso88591"].iter().any(|setting| head.contains(setting));
+    xml::declared_encoding(bytes).or(is_latin.then(|| "latin1".into()))
 }
 
 impl Syntax {

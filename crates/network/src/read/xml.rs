@@ -58,7 +58,7 @@ pub(super) fn root(text: &str) -> Option<String> {
 }
 
 /// The encoding that a file's XML declaration names, if it has one.
-pub fn declared_encoding(bytes: &[u8]) -> Option<String> {
+pub(super) fn declared_encoding(bytes: &[u8]) -> Option<String> {
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
     let Ok(Event::Decl(declaration)) = Reader::from_str(&head).read_event() else { return None };
     Some(declaration.encoding()?.ok()?.into_owned())

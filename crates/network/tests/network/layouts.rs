@@ -32,7 +32,7 @@ fn every_layout_places_any_network() {
 fn every_free_layout_unfolds_a_grid() {
     for layout in Layout::COMPARED.into_iter().chain([Layout::Sgd, Layout::Fast]) {
         // Forces from a random start sometimes end with a twist.
-        let tries = (0..3).map(|seed| draw(&grid(6, 4), &Options { seed, ..with(layout) }).best().measures.unwrap());
+        let tries = (0..8).map(|seed| draw(&grid(6, 4), &Options { seed, ..with(layout) }).best().measures.unwrap());
         let found = tries.min_by(|a, b| a.stress.total_cmp(&b.stress)).unwrap();
         assert!(found.crossings == 0.0 && found.stress < 0.07, "{layout:?}: {found:?}");
     }

@@ -114,6 +114,14 @@ fn the_proof_of_a_bridge_is_its_edge_and_its_two_sides() {
 }
 
 #[test]
+fn edges_are_labelled_where_there_is_room() {
+    let scene =
+        draw(&parse("", "digraph { a -> b [label=go]; b -> a [label=back]; b -> c }").unwrap(), &with(Layout::Fast))
+            .scene();
+    assert_eq!(texts(&scene, Role::MarkLabel), ["b", "a", "c", "go", "back"]);
+}
+
+#[test]
 fn a_matrix_has_a_cell_for_each_way_of_each_edge() {
     let scene =
         draw(&parse("", "digraph { a -> b; b -> c [dir=none]; c -> c }").unwrap(), &with(Layout::Matrix)).scene();
