@@ -15,7 +15,7 @@ impl Plot {
     }
 
     /// Which datum this is: its facet, its category and its series.
-    pub(crate) fn place(&self, datum: &Datum) -> String {
+    pub fn place(&self, datum: &Datum) -> String {
         let channels = &self.channels;
         let second = if self.mark() == Mark::Rect {
             (Some(&channels.y), &datum.y)

@@ -8,15 +8,20 @@ mod draw;
 mod error;
 mod export;
 mod format;
+mod import;
 mod naming;
 mod plot;
 mod spec;
 
 pub use error::Error;
 pub use export::saved::Saved;
+pub use import::{Loader, Origin};
 pub use naming::{Name, filter_phrase};
-pub use plot::{Channel, Channels, Datum, Plot};
-pub use spec::{Axis, BarLayout, Bin, Chart, Encoding, Field, Layer, Mark, Order, Orientation, Sort, Style, Transform};
+pub use plot::{Arrangement, Channel, Channels, Datum, LeftOut, Plot};
+pub use spec::{
+    Axis, BarLayout, Bin, Chart, Encoding, Field, Finish, Glyph, Layer, Mark, Order, Orientation, Sort, Style,
+    Transform,
+};
 
 /// The result of plotting or loading a chart.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

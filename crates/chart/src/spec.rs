@@ -6,7 +6,7 @@ use table::{Aggregate, Filter, Formula, Op, TimeUnit, Unpivot};
 
 use crate::{Error, Result};
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -49,6 +49,38 @@ pub struct Layer {
     pub encoding: Encoding,
     /// How bars or areas of different colours share a place. Without one, counts and sums stack and others do not.
     pub layout: Option<BarLayout>,
+    /// How its marks are shaped.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub finish: Finish,
+}
+
+/// The shape of a layer's marks, where it is not the usual one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Finish {
+    /// What stands at each point.
+    pub glyph: Glyph,
+    /// How far towards the next point a stepped line changes its height, from 0 to 1.
+    pub steps: Option<f64>,
+    /// Whether points of different colours stand side by side in their band.
+    pub is_dodged: bool,
+    /// Across and down: the side of its point that a text stands on, from -1 to 1, and its distance in pixels.
+    pub nudge: [[f64; 2]; 2],
+}
+
+/// What is drawn at a point.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Glyph {
+    /// A disc.
+    #[default]
+    Dot,
+    /// A short stroke across the band.
+    Tick,
+    /// A line along y, or across the whole panel where there is no x.
+    Rule,
+    /// The datum's text.
+    Text,
 }
 
 /// A kind of mark.
@@ -219,6 +251,9 @@ pub struct Style {
     pub orientation: Option<Orientation>,
     /// The axes with a logarithmic scale.
     pub log: Vec<Axis>,
+    /// How many facets stand in a row.
+    #[serde(skip_serializing_if = "is_default")]
+    pub columns: Option<usize>,
 }
 
 impl Style {
@@ -234,6 +269,7 @@ impl Style {
             height: other.height.or(base.height),
             colors: if other.colors.is_empty() { base.colors } else { other.colors },
             orientation: other.orientation.or(base.orientation),
+            columns: other.columns.or(base.columns),
             log: if other.log.is_empty() { base.log } else { other.log },
         }
     }
@@ -258,8 +294,12 @@ impl Layer {
 impl Chart {
     /// A chart of one layer and nothing else.
     pub fn new(mark: Mark, x: Field, y: Field) -> Self {
-        let layer =
-            Layer { mark, encoding: Encoding { x, y, beside: Vec::new(), color: None, size: None }, layout: None };
+        let layer = Layer {
+            mark,
+            encoding: Encoding { x, y, beside: Vec::new(), color: None, size: None },
+            layout: None,
+            finish: Finish::default(),
+        };
         Self { transforms: Vec::new(), layers: vec![layer], facet: None, sort: None, style: Style::default() }
     }
 

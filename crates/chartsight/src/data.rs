@@ -12,7 +12,7 @@ use crate::{Answers, Error, Figure, Model, Profile, Proposal, ReadOptions, Reque
 
 /// A table, ready for any number of questions.
 pub struct Data {
-    table: Table,
+    pub(crate) table: Table,
     options: ReadOptions,
     model: Option<Arc<Model>>,
     /// Made at the first question, since drawing a saved chart needs none.
@@ -66,6 +66,11 @@ impl Data {
         self.table.profile()
     }
 
+    /// What was passed over in the file.
+    pub fn warnings(&self) -> &[String] {
+        self.table.warnings()
+    }
+
     /// Decides on charts without computing their rows.
     pub fn propose(&self, request: &Request) -> Result<Answers> {
         let asker = self
@@ -99,7 +104,12 @@ impl Data {
             if index == 0 && plot.rows().is_empty() {
                 warnings.push("No rows are left to plot.".into());
             }
-            charts.push(Figure { plot, steps: steps.into_iter().collect(), read: self.options.clone() });
+            charts.push(Figure {
+                plot,
+                steps: steps.into_iter().collect(),
+                read: self.options.clone(),
+                files: Vec::new(),
+            });
         }
         let mut said = std::collections::HashSet::new();
         warnings.retain(|warning| said.insert(warning.clone()));

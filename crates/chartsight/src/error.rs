@@ -13,6 +13,14 @@ pub enum Error {
     #[error(transparent)]
     Preference(#[from] preference::Error),
     #[error(transparent)]
+    Takeaway(#[from] takeaway::Error),
+    #[error("a Vega-Lite specification names its own data; change its \"data\" to draw other rows")]
+    Imported,
+    #[error(
+        "these bars cannot be laid out as {0}: that takes plain bars in at most ten groups of one kind and, to stack them, values that add up"
+    )]
+    Layout(&'static str),
+    #[error(transparent)]
     Ask(#[from] ask::Error),
     #[error(transparent)]
     Chart(#[from] chart::Error),

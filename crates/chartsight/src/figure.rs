@@ -1,14 +1,15 @@
 //! One chart with its rows, and the files that it can become.
 
-use std::io::Read;
-use std::path::Path;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 
 use chart::Saved;
 
 use crate::output::{PNG_SCALE, font_warning};
-use crate::{Answers, Charts, Data, Error, Format, Plot, Proposal, ReadOptions, Result, Step, Style};
-
-const MOST_SAVED_BYTES: u64 = 256 << 20;
+use crate::source::{self, Content};
+use crate::{
+    Answers, Arrangement, Charts, Data, Error, Format, Plot, Proposal, Reach, ReadOptions, Result, Step, Style,
+};
 
 /// A chart with its plotted rows.
 #[derive(Debug, Clone)]
@@ -18,18 +19,47 @@ pub struct Figure {
     /// Each step's answer, if the chart came from a question.
     pub steps: Vec<(Step, String)>,
     pub(crate) read: ReadOptions,
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Figure {
-    /// Loads a `.chart.json` file.
+    /// Loads a `.chart.json` file, or a Vega-Lite specification whose data are inline or in its own folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut text) = (path.as_ref(), String::new());
-        let read = std::fs::File::open(path).and_then(|file| file.take(MOST_SAVED_BYTES).read_to_string(&mut text));
-        if read.map_err(|error| Error::file(path, error))? as u64 == MOST_SAVED_BYTES {
-            return Err(Error::file(path, "a saved chart is over the limit of 256 MiB"));
-        }
-        let Saved { read, plot } = Saved::from_json(&text).map_err(|error| Error::file(path, error))?;
-        Ok(Self { plot, steps: Vec::new(), read })
+        Self::open(path, Reach::Folder)
+    }
+
+    /// The same, with a say in where a specification's data may come from.
+    pub fn open(path: impl AsRef<Path>, reach: Reach) -> Result<Self> {
+        let (path, files) = (path.as_ref(), RefCell::new(vec![path.as_ref().to_owned()]));
+        let text = source::read(path).map_err(|cause| Error::file(path, cause))?;
+        let is_saved = match source::content(&text) {
+            Content::Other => path.to_string_lossy().to_lowercase().ends_with(".chart.json"),
+            content => content == Content::Saved,
+        };
+        let loader = |url: &str| {
+            files.borrow_mut().push(path.with_file_name(url));
+            source::data(path, url, reach)
+        };
+        let loaded = if is_saved {
+            Saved::from_json(&text)
+        } else {
+            let spec = serde_json::from_str(&text).map_err(|error| {
+                Error::file(path, format!("it is neither a saved chart nor a Vega-Lite specification: {error}"))
+            })?;
+            Plot::from_vega_lite(&spec, &loader).map(|plot| Saved { read: ReadOptions::default(), plot })
+        };
+        let Saved { read, plot } = loaded.map_err(|error| Error::file(path, error))?;
+        Ok(Self { plot, steps: Vec::new(), read, files: files.take() })
+    }
+
+    /// The files that it was loaded from.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The same bars in another layout.
+    pub fn laid_out(self, layout: Arrangement) -> Result<Self> {
+        Ok(Self { plot: self.plot.rearranged(layout, false).ok_or(Error::Layout(layout.name()))?, ..self })
     }
 
     /// The same rows with whatever `style` sets.
@@ -60,6 +90,9 @@ impl Figure {
     /// # Ok::<(), chartsight::Error>(())
     /// ```
     pub fn replot(&self, data: &Data, style: &Style) -> Result<Charts> {
+        if self.plot.origin().is_some() {
+            return Err(Error::Imported);
+        }
         let chart = self.plot.chart().following(data.profile());
         let proposals = vec![Proposal { chart, steps: self.steps.iter().cloned().collect() }];
         data.plot(Answers { proposals, warnings: Vec::new() }, style)
@@ -68,11 +101,18 @@ impl Figure {
     /// The contents of a file in a format.
     pub fn export(&self, format: Format) -> Result<Vec<u8>> {
         Ok(match format {
-            Format::Svg => self.plot.scene().to_svg().into(),
+            Format::Svg => self.described_scene().to_svg().into(),
             Format::Png => self.plot.scene().to_png(PNG_SCALE)?,
             Format::Pdf => self.plot.scene().to_pdf()?,
             Format::Csv => self.plot.to_csv(),
-            Format::VegaLite => format!("{:#}\n", self.plot.to_vega_lite()).into(),
+            Format::VegaLite => format!("{:#}\n", self.plot.to_vega_lite()?).into(),
+            Format::Matplotlib => self.plot.to_matplotlib()?.into(),
+            Format::Ggplot => self.plot.to_ggplot()?.into(),
+            Format::SceneGraph => {
+                let rows = self.plot.rows_view();
+                format!("{:#}\n", self.plot.scene().to_graph(&|datum| rows.get(datum).cloned().unwrap_or_default()))
+                    .into()
+            }
             Format::Chart => Saved::new(self.plot.clone(), &self.read).to_json().into(),
         })
     }
@@ -86,6 +126,7 @@ impl Figure {
     pub fn to_json(&self) -> serde_json::Value {
         let mut view = self.plot.view();
         view["steps"] = self.steps.iter().map(|(step, answer)| (step.name(), answer.as_str())).collect();
+        view["takeaway"] = self.takeaway().map(|top| top.text).into();
         view
     }
 }

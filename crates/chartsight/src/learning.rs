@@ -4,14 +4,23 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::{
-    Alignment, Error, Evaluation, Model, Output, PreferenceModel, PreferenceTraining, Report, Result, Selection,
-    Training,
+    Alignment, ClaimScores, Error, Evaluation, Model, Output, PreferenceModel, PreferenceTraining, Report, Result,
+    Selection, Split, TakeawayModel, TakeawayScores, Training,
 };
 
 /// The folder that `--model` names.
 fn folder(name: &str) -> Result<&Path> {
     let is_path = name.starts_with('.') || Path::new(name).is_absolute();
     if is_path { Ok(name.as_ref()) } else { Err(Error::UnknownModel(name.to_owned())) }
+}
+
+fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
+    Output::new(&folder.join(name), [])?.write(bytes)
+}
+
+fn lines(objects: impl Iterator<Item = serde_json::Value>) -> String {
+    objects.map(|object| object.to_string() + "\n").collect()
 }
 
 /// The question answerer that `--model` names, or without a name the built-in one.
@@ -27,8 +36,7 @@ pub fn load_preference(name: Option<&str>) -> Result<PreferenceModel> {
 /// Trains a preference model on the sets under `data`, and writes it to a folder.
 pub fn train_preference(data: &Path, folder: &Path, training: &PreferenceTraining) -> Result<PreferenceModel> {
     let model = preference::train(data, training)?;
-    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
-    Output::new(&folder.join(preference::FILE), [])?.write(model.to_json().as_bytes())?;
+    save(folder, preference::FILE, model.to_json().as_bytes())?;
     Ok(model)
 }
 
@@ -41,7 +49,7 @@ pub fn evaluate_preference(model: &PreferenceModel, data: &Path, seed: u64) -> R
 pub fn train_ask(data: &Path, folder: &Path, training: &Training, watch: &(dyn Fn(&str) + Sync)) -> Result<Report> {
     std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
     let (model, report) = ask::train(data, training, watch)?;
-    model.files().iter().try_for_each(|(name, bytes)| Output::new(&folder.join(name), [])?.write(bytes))?;
+    model.files().iter().try_for_each(|(name, bytes)| save(folder, name, bytes))?;
     Ok(report)
 }
 
@@ -55,9 +63,35 @@ pub fn evaluate_ask(
     let output = answers.map(|path| Output::new(path, [data, &data.join("cases.jsonl")])).transpose()?;
     let evaluation = ask::evaluate(model, data, selection)?;
     if let Some(output) = output {
-        let lines: String =
-            evaluation.predictions.iter().map(|prediction| serde_json::json!(prediction).to_string() + "\n").collect();
-        output.write(lines.as_bytes())?;
+        output
+            .write(lines(evaluation.predictions.iter().map(|prediction| serde_json::json!(prediction))).as_bytes())?;
     }
     Ok(evaluation)
+}
+
+/// The model of takeaways that `--model` names, or without a name the built-in one.
+pub fn load_takeaways(name: Option<&str>) -> Result<TakeawayModel> {
+    name.map_or_else(|| Ok(TakeawayModel::embedded()), |name| Ok(TakeawayModel::load(folder(name)?)?))
+}
+
+/// Fits a model of takeaways to people's distributions under `data`, and writes it to a folder.
+pub fn train_takeaways(data: &Path, folder: &Path) -> Result<TakeawayModel> {
+    let model = takeaway::train(data)?;
+    save(folder, takeaway::FILE, model.to_json().as_bytes())?;
+    Ok(model)
+}
+
+/// Sets a model's predictions, and any other readers under `data`, beside people.
+pub fn evaluate_takeaways(model: &TakeawayModel, data: &Path) -> Result<TakeawayScores> {
+    Ok(takeaway::evaluate_takeaways(model, data)?)
+}
+
+/// Scores the checker on the labelled claims under `data`, and writes its verdicts as JSON Lines if a file is given.
+pub fn evaluate_claims(data: &Path, split: Split, seed: u64, verdicts: Option<&Path>) -> Result<Vec<ClaimScores>> {
+    let sets = takeaway::evaluate_claims(data, split, seed)?;
+    if let Some(path) = verdicts {
+        let outcomes = sets.iter().flat_map(|set| &set.outcomes).map(|outcome| serde_json::json!(outcome));
+        Output::new(path, sets.iter().map(|set| &*set.path))?.write(lines(outcomes).as_bytes())?;
+    }
+    Ok(sets)
 }

@@ -21,17 +21,22 @@ mod graph;
 mod learning;
 mod output;
 mod prefer;
+mod reading;
+mod source;
 
 pub use ask::{
     Answerer, Answers, Evaluation, Inspiration, Model, Proposal, Report, Request, Scores, Selection, Step, Training,
 };
-pub use chart::{Axis, Chart, Datum, Orientation, Plot, Style};
+pub use chart::{Arrangement, Axis, Chart, Datum, Orientation, Plot, Style};
 pub use data::{Charts, Data};
 pub use drawing::{Drawing, DrawingFormat};
 pub use error::Error;
 pub use figure::Figure;
 pub use graph::{Graph, GraphOptions};
-pub use learning::{evaluate_ask, evaluate_preference, load_model, load_preference, train_ask, train_preference};
+pub use learning::{
+    evaluate_ask, evaluate_claims, evaluate_preference, evaluate_takeaways, load_model, load_preference,
+    load_takeaways, train_ask, train_preference, train_takeaways,
+};
 pub use network::{
     Candidate, Columns, Facts, Highlight, Layout, Measures, Network, Options as DrawOptions, Pin, Sketch, Syntax,
     Weights,
@@ -39,8 +44,13 @@ pub use network::{
 pub use output::{Format, Output};
 pub use prefer::{Preferences, prefer};
 pub use preference::{Alignment, Estimate, Model as PreferenceModel, Training as PreferenceTraining};
+pub use reading::{Question, Reading};
 pub use scene::Color;
+pub use source::{Reach, is_chart};
 pub use table::{DateOrder, Decimal, Kind, Profile, ReadOptions, Value};
+pub use takeaway::{
+    Advice, Check, ClaimScores, Model as TakeawayModel, Part, Problem, Split, Takeaway, TakeawayScores, Verdict,
+};
 
 /// The result of any call of this library.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -25,6 +25,12 @@ pub enum Format {
     VegaLite,
     /// `.chart.json`: a saved chart.
     Chart,
+    /// `.py`: a Matplotlib script.
+    Matplotlib,
+    /// `.R`: a ggplot2 script.
+    Ggplot,
+    /// `.scene.json`: the shapes, by their roles.
+    SceneGraph,
 }
 
 impl Format {
@@ -33,11 +39,14 @@ impl Format {
         let endings = [
             (".chart.json", Self::Chart),
             (".vl.json", Self::VegaLite),
+            (".scene.json", Self::SceneGraph),
             (".json", Self::VegaLite),
             (".svg", Self::Svg),
             (".png", Self::Png),
             (".pdf", Self::Pdf),
             (".csv", Self::Csv),
+            (".py", Self::Matplotlib),
+            (".r", Self::Ggplot),
         ];
         by_ending(path, &endings)
     }

@@ -43,11 +43,16 @@ fn step(text: &str) -> Result<(Step, String), String> {
     Ok((name.parse::<Step>().map_err(|error| error.to_string())?, answer.to_owned()))
 }
 
-/// A chart's title, steps, sketch and notes.
+/// A chart's title, steps, sketch, notes and likeliest takeaway.
 pub fn sketch(heading: &str, figure: &Figure) -> String {
     let steps = figure.steps.iter().map(|(step, answer)| format!("   {step:<10} {answer}"));
-    let picture =
-        figure.plot.preview().into_iter().chain(figure.plot.notes().iter().cloned()).map(|line| format!("   {line}"));
+    let picture = figure
+        .plot
+        .preview()
+        .into_iter()
+        .chain(figure.plot.notes().iter().cloned())
+        .chain(figure.takeaway().map(|top| top.text))
+        .map(|line| format!("   {line}"));
     let lines =
         [format!("{heading}{}", figure.plot.title())].into_iter().chain(steps).chain([String::new()]).chain(picture);
     lines.map(|line| terminal::inert(&line)).collect::<Vec<_>>().join("\n")

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use chartsight::{
-    Axis, Color, Data, DateOrder, Decimal, Figure, Format, Kind, Orientation, Output, ReadOptions, Style,
+    Axis, Color, Data, DateOrder, Decimal, Figure, Format, Kind, Orientation, Output, Reach, ReadOptions, Style,
 };
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -111,13 +111,34 @@ pub struct Finish {
 
 impl From<Finish> for Style {
     fn from(Finish { title, source, x_label, y_label, width, height, colors, orientation, log }: Finish) -> Self {
-        Self { title, source, x_label, y_label, width, height, colors, orientation, log }
+        Self { title, source, x_label, y_label, width, height, colors, orientation, log, columns: None }
+    }
+}
+
+#[derive(Args)]
+pub struct Open {
+    /// Let a Vega-Lite specification take its data from the web, or from a file outside its own folder
+    #[arg(long)]
+    allow_url: bool,
+}
+
+impl Open {
+    pub fn reach(&self) -> Reach {
+        if self.allow_url { Reach::Anywhere } else { Reach::Folder }
+    }
+
+    /// The chart in a file, and outputs that are neither that file, nor its data, nor any other input.
+    pub fn figure(&self, path: &Path, write: &Write, others: &[&Path]) -> chartsight::Result<(Figure, Outputs)> {
+        let figure = Figure::open(path, self.reach())?;
+        let outputs =
+            write.check(&Vec::from_iter(figure.files().iter().map(PathBuf::as_path).chain(others.iter().copied())))?;
+        Ok((figure, outputs))
     }
 }
 
 #[derive(Args)]
 pub struct Write {
-    /// Write the chart to a .svg, .png, .pdf, .csv, .vl.json or .chart.json file; may be given several times
+    /// Write the chart to a .svg, .png, .pdf, .csv, .vl.json, .chart.json, .scene.json, .py or .R file; may be given several times
     #[arg(short, long, value_name = "FILE", value_parser = named_file)]
     output: Vec<(PathBuf, Format)>,
 }

@@ -1,10 +1,12 @@
 //! The `chartsight` command. Each subcommand parses its arguments, calls the library and prints.
 
 mod chart;
+mod check;
 mod draw;
 mod flags;
 mod learn;
 mod prefer;
+mod read;
 mod render;
 mod terminal;
 
@@ -36,8 +38,12 @@ struct Arguments {
 enum Command {
     /// Answer a question about a table with charts
     Chart(chart::Arguments),
-    /// Draw a saved chart again, from its own rows or from new data
+    /// Draw a saved chart or a Vega-Lite specification
     Render(render::Arguments),
+    /// Predict what readers take away from a chart, and find what misleads them
+    Read(read::Arguments),
+    /// Say whether a sentence is true of a table or a chart
+    Check(check::Arguments),
     /// Draw a network, and state its facts
     Draw(Box<draw::Arguments>),
     /// Predict which of several drawings of one network people prefer
@@ -55,6 +61,8 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Chart(arguments) => chart::run(arguments, json),
         Command::Render(arguments) => render::run(arguments, json),
+        Command::Read(arguments) => read::run(arguments, json),
+        Command::Check(arguments) => check::run(arguments, json),
         Command::Draw(arguments) => draw::run(*arguments, json, seed),
         Command::Prefer(arguments) => prefer::run(arguments, json),
         Command::Train(arguments) => learn::train(arguments, json, seed),

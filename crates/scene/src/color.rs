@@ -32,13 +32,17 @@ impl Color {
         }))
     }
 
+    /// Its red, green and blue as amounts of light, from 0 to 1.
+    pub(crate) fn linear(self) -> [f64; 3] {
+        self.0
+            .map(|c| f64::from(c) / 255.0)
+            .map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
+    }
+
     /// WCAG 2's contrast ratio, from 1 to 21.
     pub fn contrast(self, other: Self) -> f64 {
         let luminance = |color: Self| {
-            let linear = color
-                .0
-                .map(|c| f64::from(c) / 255.0)
-                .map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) });
+            let linear = color.linear();
             0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
         };
         let ratio = luminance(self) / luminance(other);

@@ -2,6 +2,7 @@
 
 mod color;
 mod escape;
+mod graph;
 mod legend;
 pub mod number;
 mod page;
@@ -11,6 +12,7 @@ mod render;
 mod shape;
 mod svg;
 mod text;
+mod vision;
 
 pub use color::Color;
 pub use escape::{Escaped, inert};
@@ -18,6 +20,7 @@ pub use legend::Legend;
 pub use page::{LABEL, MARGIN, NAME, Page, SMALL};
 pub use shape::{Geometry, Point, Rect, Role, Shape, Stroke};
 pub use text::{Anchor, Font, Text};
+pub use vision::Blindness;
 
 /// A picture, measured in CSS pixels from its top left corner.
 #[derive(Debug, Clone, Default)]

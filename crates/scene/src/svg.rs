@@ -7,7 +7,7 @@ use crate::text::FAMILY;
 use crate::{Anchor, Escaped, Geometry, Point, Scene, Shape};
 
 /// A length to a hundredth of a pixel.
-fn px(length: f64) -> f64 {
+pub(crate) fn px(length: f64) -> f64 {
     (length * 100.0).round() / 100.0 + 0.0
 }
 

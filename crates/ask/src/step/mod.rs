@@ -242,7 +242,12 @@ impl Draft {
         let style = Style { orientation: self.form.orientation, log: self.placement.log.clone(), ..Style::default() };
         Chart {
             transforms,
-            layers: vec![Layer { mark: self.form.mark, encoding, layout: self.form.layout }],
+            layers: vec![Layer {
+                mark: self.form.mark,
+                encoding,
+                layout: self.form.layout,
+                finish: Default::default(),
+            }],
             facet,
             sort: self.sort,
             style,

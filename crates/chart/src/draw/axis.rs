@@ -100,6 +100,14 @@ impl Axis {
         } else {
             [least - reach[0], greatest + reach[1]]
         };
+        // Bars that stand on a fixed end would be halved by it.
+        let limits = if reach == [0.0; 2] || channel.step.is_some() {
+            channel.limits
+        } else {
+            [0, 1].map(|end| channel.limits[end].map(|limit| [limit.min(ends[0]), limit.max(ends[1])][end]))
+        };
+        ends = [0, 1].map(|end| limits[end].unwrap_or(ends[end]));
+        let is_fixed = limits.map(|limit| limit.is_some() && ends[1] > ends[0]);
         if ends[1] - ends[0] <= ends[1].abs() * 1e-12 {
             let around = match channel.storage {
                 Storage::Time => table::TimeUnit::Date.length(),
@@ -111,10 +119,14 @@ impl Axis {
         let mut count = (length / if is_vertical { 55.0 } else { 85.0 }).max(2.0);
         loop {
             let mut shown = ends;
-            let ticks = ticks(channel, &mut shown, count, log, is_ruled && channel.is_amount(), is_whole);
+            let mut ticks = ticks(channel, &mut shown, count, log, is_ruled && channel.is_amount(), is_whole);
             if is_ruled && !channel.is_amount() {
                 let margin = (shown[1] - shown[0]) * 0.03;
                 shown = [shown[0] - margin, shown[1] + margin];
+            }
+            if is_fixed != [false; 2] {
+                shown = [0, 1].map(|end| if is_fixed[end] { ends[end] } else { shown[end] });
+                ticks.retain(|(value, _)| (shown[0]..=shown[1]).contains(value));
             }
             let scale = Scale::Continuous { ends: if reversed { [shown[1], shown[0]] } else { shown }, log, reach };
             let line = |lines: Vec<String>| if is_vertical { vec![lines.join(" ")] } else { lines };

@@ -1,5 +1,6 @@
 //! Places the panels, one for each facet, with their shared axes.
 
+use foldhash::HashMap;
 use scene::{Anchor, Color, Rect, Role, Shape};
 use table::{Kind, Storage, Value};
 
@@ -11,10 +12,15 @@ use crate::{BarLayout, Channel, Datum, Mark, Order, Orientation, Plot};
 
 const GUTTER: f64 = 28.0;
 const HEADING: f64 = 24.0;
+/// The most that the panels of a chart take together, unless they are so many that each would be unreadable.
+const MOST_HEIGHT: f64 = 12_000.0;
 
 impl Plot {
     /// Whether x runs down the side. Names that are many or long are read best that way.
     pub(crate) fn is_horizontal(&self, panel_width: f64) -> bool {
+        if self.origin.is_some() {
+            return self.chart.style.orientation == Some(Orientation::Horizontal);
+        }
         let x = &self.channels.x;
         let Some(domain) = x.domain.as_ref().filter(|_| matches!(self.mark(), Mark::Bar | Mark::Boxplot | Mark::Point))
         else {
@@ -39,26 +45,40 @@ impl Plot {
             if is_x {
                 numbers.extend(rows.iter().filter_map(|datum| datum.x.number()));
             } else if matches!(layer.mark, Mark::Bar | Mark::Area) && channel.is_amount() && !log {
-                numbers.extend(stack(rows, self.chart.layout(layer)).into_iter().flatten());
+                let is_cut = channel.has_zero == Some(false);
+                let spans = stack(rows, self.chart.layout(layer)).into_iter().flatten();
+                numbers.extend(spans.filter(|&end| !is_cut || end != 0.0));
             } else {
-                numbers.extend(
-                    rows.iter().flat_map(|datum| datum.drawn().into_iter().chain(datum.range.into_iter().flatten())),
-                );
+                let own = |datum: &Datum| datum.span.map(|span| span[1]).or(datum.drawn());
+                numbers.extend(rows.iter().flat_map(|datum| own(datum).into_iter().chain(datum.others())));
             }
         }
         let mut ends = [f64::min, f64::max].map(|end| numbers.iter().copied().reduce(end).unwrap_or(0.0));
-        if !is_x && mark == Mark::Bar && (log || !channel.is_amount()) {
+        if !is_x && mark == Mark::Bar && (log || !channel.is_amount() || channel.has_zero == Some(false)) {
             // With no zero to start from, the shortest bar still needs a length.
-            ends[0] = if log { ends[0] / 1.5 } else { ends[0] - (ends[1] - ends[0]).max(1.0) * 0.1 };
-        } else if !is_x && mark == Mark::Line && !log && channel.is_amount() && ends[0] > 0.0 && ends[0] < ends[1] * 0.3
+            ends[0] = if log {
+                ends[0] / 1.5
+            } else {
+                ends[0] - (ends[1] - ends[0]).max(f64::from(!channel.is_amount())) * 0.1
+            };
+        } else if !is_x
+            && mark == Mark::Line
+            && !log
+            && channel.has_zero.is_none()
+            && channel.is_amount()
+            && ends[0] > 0.0
+            && ends[0] < ends[1] * 0.3
         {
             ends[0] = 0.0;
         }
+        if channel.has_zero == Some(true) && !log {
+            ends = [ends[0].min(0.0), ends[1].max(0.0)];
+        }
         let fills = mark == Mark::Rect
-            || is_x && matches!(mark, Mark::Bar | Mark::Boxplot)
+            || is_x && self.chart.layers.iter().any(|layer| matches!(layer.mark, Mark::Bar | Mark::Boxplot))
             || self.dense && mark == Mark::Point;
         let reach = if fills || channel.step.is_some() && !self.dense {
-            Scale::reach(channel, numbers.iter().copied(), self.dense)
+            super::reach(channel, numbers.iter().copied(), self.dense)
         } else {
             [0.0; 2]
         };
@@ -70,7 +90,7 @@ impl Plot {
             is_ruled: mark == Mark::Point || !is_x && mark != Mark::Rect,
             is_whole: channel.step.is_none_or(|step| step >= 1.0) && numbers.iter().all(|number| number.fract() == 0.0),
             log,
-            reversed: is_x && is_reversed,
+            reversed: is_x && is_reversed || channel.is_reversed,
         }
     }
 
@@ -93,7 +113,8 @@ impl Plot {
             && self.layout() == BarLayout::Grouped
             && self.rows().len() > domain.len();
         let band = (300.0 / domain.len() as f64).clamp(19.0, 38.0);
-        domain.len() as f64 * if side_by_side { band.max(series.min(10) as f64 * 12.0 + 8.0) } else { band }
+        (domain.len() as f64 * if side_by_side { band.max(series.min(10) as f64 * 12.0 + 8.0) } else { band })
+            .min(MOST_HEIGHT)
     }
 }
 
@@ -107,8 +128,9 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, mut room: Rect, is_bounded: boo
         .unwrap_or_else(|| vec![Value::Null]);
     let most_columns =
         if facets.len() == 4 { 2 } else { ((room.width() / 200.0) as usize + usize::from(facets.len() > 9)).max(1) };
-    let rows = facets.len().div_ceil(most_columns);
-    let columns = facets.len().div_ceil(rows);
+    let stated = plot.chart.style.columns.map(|columns| columns.clamp(1, facets.len()));
+    let rows = facets.len().div_ceil(stated.unwrap_or(most_columns));
+    let columns = stated.unwrap_or(facets.len().div_ceil(rows));
     let width_within =
         |left: f64, right: f64| ((right - left - GUTTER * (columns - 1) as f64) / columns as f64).max(20.0);
     let heading = if facet.is_some() { HEADING } else { 0.0 };
@@ -141,6 +163,11 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, mut room: Rect, is_bounded: boo
 
     // Each axis limits the other's length, so both are fitted twice.
     let mut height = plot.panel_height(side.channel, width_within(room.left + 45.0, room.right));
+    if stated.is_some() && rows > 1 {
+        height = if side.channel.domain.is_none() { height.min(200.0) } else { height }
+            .min(MOST_HEIGHT / rows as f64)
+            .max(20.0);
+    }
     let fit = |height: f64| {
         let side = Axis::new(side, true, height, room.width() * 0.32);
         let left = room.left + if is_pie { 0.0 } else { side.depth() };
@@ -158,6 +185,14 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, mut room: Rect, is_bounded: boo
     }
     let (side_axis, foot_axis, left, below) = fitted;
     let (width, pitch) = (width_within(left, right), heading + headroom + height + below + 10.0);
+
+    let (mut facet_rows, mut count) = (HashMap::<(&Value, usize), Vec<marks::Row>>::default(), 0);
+    for (place, (layer, data)) in plot.chart.layers.iter().zip(&plot.layers).enumerate() {
+        for (datum, span) in data.iter().zip(stack(data, plot.chart.layout(layer))) {
+            facet_rows.entry((&datum.facet, place)).or_default().push(marks::Row { index: count, datum, span });
+            count += 1;
+        }
+    }
 
     for (index, value) in facets.iter().enumerate() {
         let corner = [
@@ -187,24 +222,17 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, mut room: Rect, is_bounded: boo
                 side_axis.draw_labels(&area, limits, shapes);
             }
         }
-        let mut first_datum = 0;
-        for (layer, data) in plot.chart.layers.iter().zip(&plot.layers) {
-            let layout = plot.chart.layout(layer);
-            let is_here = |(_, (datum, _)): &(usize, (&Datum, [f64; 2]))| datum.facet == *value;
-            let rows = (first_datum..)
-                .zip(data.iter().zip(stack(data, layout)))
-                .filter(is_here)
-                .map(|(index, (datum, span))| marks::Row { index, datum, span });
-            let reach = Rect { top: area.top - headroom - 5.0, right: limits[1], ..area };
-            let panel =
-                Panel { plot, layout, rows: rows.collect(), x, y, colors, area, reach, is_horizontal, is_labelled };
+        for (place, layer) in plot.chart.layers.iter().enumerate() {
+            let (layout, rows) = (plot.chart.layout(layer), facet_rows.remove(&(value, place)).unwrap_or_default());
+            let (reach, finish) = (Rect { top: area.top - headroom - 5.0, right: limits[1], ..area }, layer.finish);
+            let panel = Panel { plot, layout, finish, rows, x, y, colors, area, reach, is_horizontal, is_labelled };
             marks::draw(layer.mark, &panel, shapes);
-            first_datum += data.len();
         }
         if let Scale::Continuous { ends, log, .. } = &y.scale
             && !matches!(plot.mark(), Mark::Arc | Mark::Rect)
         {
-            let has_zero = !log && plot.channels.y.is_amount() && ends[0] <= 0.0 && ends[1] >= 0.0;
+            let has_zero =
+                !log && plot.channels.y.is_amount() && ends[0].min(ends[1]) <= 0.0 && ends[0].max(ends[1]) >= 0.0;
             if has_zero && (plot.mark() != Mark::Point || ends[0] < 0.0) {
                 shapes.push(y.rule(y.scale.number(0.0), &area, Role::Axis, RULE));
             }

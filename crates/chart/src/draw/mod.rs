@@ -10,7 +10,9 @@ mod ticks;
 
 use scene::{LABEL, MARGIN, NAME, Page, SMALL, Scene};
 
+pub(crate) use marks::stack;
 pub(crate) use palette::Colors;
+pub(crate) use scale::reach;
 
 use crate::Plot;
 
@@ -29,7 +31,7 @@ impl Plot {
         page.note(self.notes.iter().cloned().chain(source));
 
         let room = page.room(style.height.map(f64::from));
-        let bottom = if self.rows().is_empty() {
+        let bottom = if self.layers.iter().all(Vec::is_empty) {
             room.top + 60.0
         } else {
             grid::draw(self, &Colors::of(self), room, style.height.is_some(), &mut page.shapes)

@@ -39,8 +39,9 @@ impl Colors {
             return Self::Single(own.first().copied().unwrap_or(PALETTE[0]));
         };
         let Some(domain) = &channel.domain else {
-            let numbers = || plot.rows().iter().filter_map(|datum| datum.color.number());
+            let numbers = || plot.layers.iter().flatten().filter_map(|datum| datum.color.number());
             let (least, greatest) = (numbers().fold(f64::MAX, f64::min), numbers().fold(f64::MIN, f64::max));
+            let (least, greatest) = (channel.limits[0].unwrap_or(least), channel.limits[1].unwrap_or(greatest));
             let reach = greatest.max(-least);
             let (stops, ends) = match (&own[..], plot.mark()) {
                 ([color], _) => (vec![color.towards(Color::WHITE, 0.88), *color], [least, greatest]),
@@ -67,12 +68,15 @@ impl Colors {
     }
 
     /// The place of a datum's series in the legend; after all of them if it has none.
-    pub(super) fn place(&self, datum: &Datum) -> usize {
+    pub(crate) fn place(&self, datum: &Datum) -> usize {
         let Self::Series { places, by_x, .. } = self else { return 0 };
         places.get(if *by_x { &datum.x } else { &datum.color }).copied().unwrap_or(places.len())
     }
 
-    pub(super) fn get(&self, datum: &Datum) -> Color {
+    pub(crate) fn get(&self, datum: &Datum) -> Color {
+        if let Some(fill) = datum.fill {
+            return fill;
+        }
         match self {
             Self::Single(color) => *color,
             Self::Series { colors, .. } => colors.get(self.place(datum)).copied().unwrap_or(REST),

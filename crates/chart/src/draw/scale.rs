@@ -22,19 +22,6 @@ impl Scale {
         Self::Band(domain.iter().cloned().zip(0..).collect())
     }
 
-    /// How far the marks on a continuous channel reach: over their bin, or halfway to the nearest neighbour.
-    pub(super) fn reach(channel: &Channel, values: impl Iterator<Item = f64>, is_dense: bool) -> [f64; 2] {
-        let nearest = || {
-            let mut values: Vec<f64> = values.collect();
-            values.sort_unstable_by(f64::total_cmp);
-            values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).reduce(f64::min).unwrap_or(1.0)
-        };
-        match channel.step {
-            Some(step) if !is_dense => [0.0, step],
-            step => [step.unwrap_or_else(nearest) / 2.0; 2],
-        }
-    }
-
     pub(super) fn number(&self, number: f64) -> f64 {
         let Self::Continuous { ends, log, .. } = self else { return 0.0 };
         let even = |value: f64| if *log { value.max(ends[0].min(ends[1])).log10() } else { value / 2.0 };
@@ -62,5 +49,18 @@ impl Scale {
             Self::Continuous { reach, .. } if reach[0] == reach[1] => self.number(value.number().unwrap_or(0.0)),
             _ => self.span(value).iter().sum::<f64>() / 2.0,
         }
+    }
+}
+
+/// How far the marks on a continuous channel reach: over their bin, or halfway to the nearest neighbour.
+pub(crate) fn reach(channel: &Channel, values: impl Iterator<Item = f64>, is_dense: bool) -> [f64; 2] {
+    let nearest = || {
+        let mut values: Vec<f64> = values.collect();
+        values.sort_unstable_by(f64::total_cmp);
+        values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).reduce(f64::min).unwrap_or(1.0)
+    };
+    match channel.step {
+        Some(step) if !is_dense => [0.0, step],
+        step => [step.unwrap_or_else(nearest) / 2.0; 2],
     }
 }

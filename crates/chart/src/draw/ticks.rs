@@ -19,7 +19,11 @@ pub(super) fn ticks(
     is_whole: bool,
 ) -> Vec<Tick> {
     if channel.storage == Storage::Time {
-        return times(*ends, count, channel.period);
+        let relabel = |(time, lines): Tick| match channel.pattern {
+            Some(_) => (time, vec![channel.label(&table::Value::Time(time as i64))]),
+            None => (time, lines),
+        };
+        return times(*ends, count, channel.period).into_iter().map(relabel).collect();
     }
     let label = |number: f64, step: f64, greatest: f64| match channel.is_amount() {
         true => vec![format::with_unit(format::tick(number, step, greatest), channel.unit.as_deref())],

@@ -6,7 +6,8 @@ use table::ReadOptions;
 use crate::{Error, Plot, Result};
 
 const FORMAT: &str = "chartsight.chart";
-const VERSION: u64 = 1;
+/// Format 2 only adds fields to format 1, each with a default that draws as before.
+const VERSION: u64 = 2;
 
 /// A chart as it is stored: its plot, and how to read another file of the same kind for it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use table::{Storage, Value};
 
 use crate::draw::Colors;
-use crate::{Axis, BarLayout, Channel, Datum, Layer, Mark, Order, Plot};
+use crate::{Axis, BarLayout, Channel, Datum, Layer, Mark, Order, Plot, Result};
 
 impl Plot {
     fn datum_value(channel: Option<&Channel>, value: &Value) -> Json {
@@ -36,6 +36,7 @@ impl Plot {
             for key in ["x2", "y2", "count", "share"].into_iter().filter(|&key| !view[key].is_null()) {
                 row[key] = view[key].clone();
             }
+            datum.opacity.into_iter().for_each(|opacity| row["opacity"] = opacity.into());
             for (keys, pair) in [(["low", "high"], datum.range), (["q1", "q3"], datum.quartiles)] {
                 keys.into_iter().zip(pair.into_iter().flatten()).for_each(|(key, number)| row[key] = number.into());
             }
@@ -86,6 +87,20 @@ impl Plot {
         {
             field["scale"]["reverse"] = true.into();
         }
+        let whole = if axis == Axis::Y && self.rows().iter().any(|datum| datum.share.is_some()) { 100.0 } else { 1.0 };
+        let [least, most] = channel.limits.map(|limit| limit.map(|limit| json!(limit / whole)));
+        let stated = [
+            ("domainMin", least),
+            ("domainMax", most),
+            ("zero", channel.has_zero.filter(|_| !self.is_log(axis)).map(Json::from)),
+            ("reverse", channel.is_reversed.then_some(true.into())),
+        ];
+        for (key, value) in stated.into_iter().filter(|_| channel.domain.is_none()) {
+            value.into_iter().for_each(|value| field["scale"][key] = value);
+        }
+        if channel.limits[0].is_some() {
+            field["scale"]["clamp"] = true.into();
+        }
         field
     }
 
@@ -124,6 +139,10 @@ impl Plot {
         }
         if rows.iter().any(|datum| datum.share.is_some()) {
             (encoding[along]["field"], encoding[along]["axis"]) = ("share".into(), json!({"format": "%"}));
+        }
+        if let Some(opacity) = rows.iter().find_map(|datum| datum.opacity) {
+            encoding["opacity"] =
+                json!({"condition": {"test": "isValid(datum.opacity)", "value": opacity}, "value": 1});
         }
         if let Some(size) = &self.channels.size {
             encoding["size"] = Self::field("size", size);
@@ -167,9 +186,10 @@ impl Plot {
     }
 
     /// The specification, for Vega-Lite 5 or later.
-    pub fn to_vega_lite(&self) -> Json {
+    pub fn to_vega_lite(&self) -> Result<Json> {
+        self.check_code()?;
         let (style, facet) = (&self.chart.style, self.channels.facet.as_ref());
-        let columns = facet.and_then(|facet| facet.domain.as_ref()).map_or(1, |domain| domain.len().clamp(1, 3));
+        let columns = self.facet_columns();
         let width = (f64::from(style.width.unwrap_or(720)) - 120.0) / columns as f64;
         let is_horizontal = self.is_horizontal(width);
         let (mut views, mut values, mut marks) = (self.rows_view().into_iter(), Vec::new(), Vec::new());
@@ -190,15 +210,9 @@ impl Plot {
         view["width"] = width.round().into();
         view["height"] =
             style.height.map_or(bands.unwrap_or(width * 0.55), |height| f64::from(height) - 120.0).round().into();
-        let subtitle = (self.title() != self.headline).then(|| self.headline.clone());
-        let subtitle: Vec<String> = subtitle
-            .into_iter()
-            .chain(self.notes.clone())
-            .chain(style.source.iter().map(|source| format!("Source: {source}")))
-            .collect();
         let mut spec = json!({
             "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
-            "title": {"text": self.title(), "subtitle": subtitle, "anchor": "start"},
+            "title": {"text": self.title(), "subtitle": self.small_print(), "anchor": "start"},
             "description": self.description(),
         });
         let body = facet.map_or(
@@ -207,6 +221,6 @@ impl Plot {
         );
         body.as_object().into_iter().flatten().for_each(|(key, value)| spec[key] = value.clone());
         spec["data"] = json!({"values": values});
-        spec
+        Ok(spec)
     }
 }

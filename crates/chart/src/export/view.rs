@@ -86,6 +86,15 @@ impl Plot {
         self.layers.iter().flatten().map(row).collect()
     }
 
+    /// The same, but a specification's rows go by its own channels, whichever way it lies.
+    pub fn rows_by_channel(&self) -> Vec<Json> {
+        self.origin
+            .as_ref()
+            .map(|origin| origin.rows.clone())
+            .filter(|rows| !rows.is_empty())
+            .unwrap_or_else(|| self.rows_view())
+    }
+
     /// The chart's view with its title, rows and notes.
     pub fn view(&self) -> Json {
         let mut view = self.chart.view();

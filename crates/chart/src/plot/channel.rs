@@ -5,6 +5,7 @@ use table::{Aggregate, Formula, Kind, Profile, Storage, TimeUnit, Value};
 
 use crate::error::invalid;
 use crate::naming::{Name, capitalized};
+use crate::spec::is_default;
 use crate::{Chart, Field, Result, format};
 
 /// The channels of a plot.
@@ -37,15 +38,42 @@ pub struct Channel {
     pub domain: Option<Vec<Value>>,
     /// Whether its values are the names of measures that stand side by side.
     pub names_measures: bool,
+    /// How its times are written, as for `strftime`, if they lack a year.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pattern: Option<String>,
+    /// The least and the greatest value of its scale, where the author fixed them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limits: [Option<f64>; 2],
+    /// Whether its scale must reach zero, where the author said.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_zero: Option<bool>,
+    /// Whether its scale runs backwards.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_reversed: bool,
     /// The order that its values have of their own, if that is not the order of numbers or of the alphabet.
     #[serde(skip)]
     pub(crate) order: Vec<Value>,
 }
 
 impl Channel {
-    fn plain(kind: Kind, storage: Storage) -> Self {
-        let (title, order) = (String::new(), Vec::new());
-        Self { title, kind, storage, unit: None, period: None, step: None, domain: None, names_measures: false, order }
+    pub(crate) fn plain(kind: Kind, storage: Storage) -> Self {
+        let (title, unit, period, step, domain, names_measures, order) = Default::default();
+        let (pattern, limits, has_zero, is_reversed) = Default::default();
+        Self {
+            title,
+            kind,
+            storage,
+            unit,
+            period,
+            step,
+            domain,
+            names_measures,
+            pattern,
+            limits,
+            has_zero,
+            is_reversed,
+            order,
+        }
     }
 
     pub(super) fn of_measures(names: Vec<Value>) -> Self {
@@ -97,12 +125,12 @@ impl Channel {
     }
 
     /// Whether it holds amounts, and not years, codes or words.
-    pub(crate) fn is_amount(&self) -> bool {
+    pub fn is_amount(&self) -> bool {
         self.storage == Storage::Number && self.kind == Kind::Quantitative
     }
 
     /// Whether its values have an order that a reader expects to see.
-    pub(crate) fn is_ordered(&self) -> bool {
+    pub fn is_ordered(&self) -> bool {
         self.kind != Kind::Nominal || self.names_measures
     }
 
@@ -118,7 +146,14 @@ impl Channel {
             )
         };
         match value {
-            Value::Time(time) => format::date(*time, self.period),
+            Value::Time(time) => {
+                // A saved pattern may have been edited into one that cannot be written.
+                let own = self.pattern.as_ref().and_then(|pattern| {
+                    let mut text = String::new();
+                    table::datetime(*time).format(pattern).write_to(&mut text).ok().map(|()| text)
+                });
+                own.unwrap_or_else(|| format::date(*time, self.period))
+            }
             Value::Number(start) if self.step.is_some() => {
                 format!("{}–{}", amount(*start), amount(self.bin_end(*start)))
             }

@@ -248,9 +248,9 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
             size,
             facet,
             count,
-            share: None,
             range: pair(first_end),
             quartiles: pair(first_end + 2),
+            ..Datum::default()
         });
     }
     if left_out > 0 {
@@ -287,5 +287,6 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
         partial,
         notes: fetch.notes,
         warnings: answer.warnings,
+        origin: None,
     })
 }

@@ -4,15 +4,22 @@ mod arrange;
 mod beside;
 mod channel;
 mod fetch;
+mod rearrange;
 mod tidy;
 
+use scene::Color;
 use serde::{Deserialize, Serialize};
 use table::{Storage, Table, Value};
 
 pub use channel::{Channel, Channels};
+pub use rearrange::Arrangement;
 
 use crate::error::invalid;
-use crate::{Axis, BarLayout, Chart, Mark, Result, Style};
+use crate::spec::is_default;
+use crate::{Axis, BarLayout, Chart, Mark, Origin, Result, Style};
+
+/// The most categories that a channel of any plot may have.
+pub(crate) const MOST_BANDS: usize = 20_000;
 
 /// What one mark stands for.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -40,13 +47,53 @@ pub struct Datum {
     /// The lower and upper quartile of a box.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quartiles: Option<[f64; 2]>,
+    /// The values beyond the whiskers of a box.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outliers: Vec<f64>,
+    /// Where its mark starts and ends on y, if neither from zero nor on top of the one before.
+    #[serde(skip_serializing_if = "is_default")]
+    pub span: Option<[f64; 2]>,
+    /// What tells its line from others of its colour.
+    #[serde(skip_serializing_if = "is_default")]
+    pub detail: Value,
+    /// What it says, if it is drawn as text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: Value,
+    /// A colour of its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fill: Option<Color>,
+    /// An opacity of its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub opacity: Option<f64>,
+    /// Whether a value is missing between it and the point before.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_after_gap: bool,
 }
 
 impl Datum {
     /// The number that is drawn on the y axis: the share in percent if there is one, and otherwise y.
-    pub(crate) fn drawn(&self) -> Option<f64> {
+    pub fn drawn(&self) -> Option<f64> {
         self.share.map(|share| share * 100.0).or(self.y.number())
     }
+
+    /// The other numbers that its mark reaches on y, zero aside.
+    pub(crate) fn others(&self) -> impl Iterator<Item = f64> {
+        let span = self.span.into_iter().flatten().filter(|&end| end != 0.0);
+        self.range.into_iter().flatten().chain(self.outliers.iter().copied()).chain(span)
+    }
+}
+
+/// The groups that a plot does not show, though its filters keep them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LeftOut {
+    /// It shows them all.
+    Nothing,
+    /// Only smaller ones than it shows.
+    Smaller,
+    /// Only larger ones.
+    Larger,
+    /// Some of any size.
+    Any,
 }
 
 /// A chart with its plotted rows: all that is needed to draw or export it, and nothing else of the table.
@@ -70,6 +117,9 @@ pub struct Plot {
     pub(crate) notes: Vec<String>,
     #[serde(skip)]
     pub(crate) warnings: Vec<String>,
+    /// Set if it was read from a Vega-Lite specification.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) origin: Option<Origin>,
 }
 
 impl Chart {
@@ -166,6 +216,45 @@ impl Plot {
         Ok(self)
     }
 
+    /// What is plotted, in words, whatever its title is.
+    pub fn headline(&self) -> &str {
+        &self.headline
+    }
+
+    /// The specification that it was read from, as far as its own drawing does not show that.
+    pub fn origin(&self) -> Option<&Origin> {
+        self.origin.as_ref()
+    }
+
+    /// Whether each datum stands for a cell or a stretch of rows.
+    pub fn is_dense(&self) -> bool {
+        self.dense
+    }
+
+    /// Whether a datum's period is only partly covered by the data, or it is the sum of small categories.
+    pub fn is_incomparable(&self, datum: &Datum) -> bool {
+        let is_rest = |channel: Option<&Channel>, value: &Value| {
+            channel.and_then(|channel| channel.domain.as_ref()?.last()) == Some(value)
+                && value.text().is_some_and(|text| text.ends_with(" others"))
+        };
+        self.partial.contains(&datum.x)
+            || self.merged
+                && (is_rest(Some(&self.channels.x), &datum.x) || is_rest(self.channels.color.as_ref(), &datum.color))
+    }
+
+    /// What it leaves out, which its notes tell its readers.
+    pub fn left_out(&self) -> LeftOut {
+        let cuts: Vec<&String> = self.notes.iter().filter(|note| note.starts_with("Showing the ")).collect();
+        let is_limited = self.chart.sort.is_some_and(|sort| sort.limit.is_some()) && self.channels.x.domain.is_none();
+        match (&cuts[..], self.channels.color.is_none() && self.channels.facet.is_none()) {
+            _ if is_limited || self.chart.having().next().is_some() => LeftOut::Any,
+            ([], _) => LeftOut::Nothing,
+            ([cut], true) if cut.contains(" largest of ") => LeftOut::Smaller,
+            ([cut], true) if cut.contains(" smallest of ") => LeftOut::Larger,
+            _ => LeftOut::Any,
+        }
+    }
+
     fn take_remarks(&mut self, notes: Vec<String>, warnings: Vec<String>) {
         for (own, more) in [(&mut self.notes, notes), (&mut self.warnings, warnings)] {
             *own = own.drain(..).chain(more).collect::<indexmap::IndexSet<_>>().into_iter().collect();
@@ -180,15 +269,18 @@ impl Plot {
         }
     }
 
-    pub(crate) fn mark(&self) -> Mark {
+    /// The mark of its first layer.
+    pub fn mark(&self) -> Mark {
         self.chart.layers[0].mark
     }
 
-    pub(crate) fn layout(&self) -> BarLayout {
+    /// How the bars or areas of its first layer share a place.
+    pub fn layout(&self) -> BarLayout {
         self.chart.layout(&self.chart.layers[0])
     }
 
-    pub(crate) fn is_log(&self, axis: Axis) -> bool {
+    /// Whether an axis has a logarithmic scale.
+    pub fn is_log(&self, axis: Axis) -> bool {
         let channel = if axis == Axis::X { &self.channels.x } else { &self.channels.y };
         let is_even = channel.step.is_some() && !self.dense;
         self.chart.style.log.contains(&axis)
@@ -200,8 +292,8 @@ impl Plot {
 
     /// Restores what JSON loses, and checks what drawing relies on, since a saved file may have been edited.
     pub(crate) fn restore(&mut self) -> Result<()> {
-        self.chart.check()?;
-        if self.layers.len() != self.chart.layers.len() {
+        if self.origin.is_some() { self.chart.style.check() } else { self.chart.check() }?;
+        if self.layers.len() != self.chart.layers.len() || self.layers.is_empty() {
             return invalid("it has a different number of layers and of sets of rows");
         }
         let Channels { x, y, color, size, facet } = &mut self.channels;
@@ -219,7 +311,7 @@ impl Plot {
         {
             let Some(channel) = channel else { continue };
             let storage = channel.storage;
-            if channel.domain.as_ref().is_some_and(|domain| domain.len() > arrange::MOST_ASKED_FOR)
+            if channel.domain.as_ref().is_some_and(|domain| domain.len() > MOST_BANDS)
                 || channel.step.is_some_and(|step| step <= 0.0)
             {
                 return invalid("it has too many categories, or bins of no width");

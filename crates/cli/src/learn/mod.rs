@@ -2,9 +2,11 @@
 
 mod ask;
 mod preference;
+mod takeaways;
 
 use std::time::Duration;
 
+use chartsight::Estimate;
 use clap::Subcommand;
 
 use crate::Outcome;
@@ -15,6 +17,8 @@ pub enum Train {
     Ask(ask::Train),
     /// The model of which drawing of a network people prefer
     Preference(preference::Train),
+    /// The model of what readers take away from bars
+    Takeaways(takeaways::Train),
 }
 
 #[derive(Subcommand)]
@@ -23,6 +27,10 @@ pub enum Eval {
     Ask(ask::Eval),
     /// Alignment of a preference model with people, beside that of people with each other
     Preference(preference::Eval),
+    /// TVD, precision@3 and Spearman of predicted takeaways against people's
+    Takeaways(takeaways::Eval),
+    /// Coverage and accuracy of `check` on labelled claims
+    Claims(takeaways::Claims),
 }
 
 fn minutes(text: &str) -> Result<Duration, &'static str> {
@@ -32,10 +40,17 @@ fn minutes(text: &str) -> Result<Duration, &'static str> {
         .ok_or("give a number of minutes")
 }
 
+fn percent(estimate: Option<Estimate>) -> String {
+    let Some(Estimate { value, interval }) = estimate else { return "–".into() };
+    let interval = interval.map(|[low, high]| format!(" ({:.1}–{:.1})", low * 100.0, high * 100.0));
+    format!("{:.1}%{}", value * 100.0, interval.unwrap_or_default())
+}
+
 pub fn train(arguments: Train, json: bool, seed: u64) -> Outcome {
     match arguments {
         Train::Ask(arguments) => ask::train(arguments, json, seed),
         Train::Preference(arguments) => preference::train(arguments, json, seed),
+        Train::Takeaways(arguments) => takeaways::train(arguments, json),
     }
 }
 
@@ -43,5 +58,7 @@ pub fn eval(arguments: Eval, json: bool, seed: u64) -> Outcome {
     match arguments {
         Eval::Ask(arguments) => ask::eval(arguments, json),
         Eval::Preference(arguments) => preference::eval(arguments, json, seed),
+        Eval::Takeaways(arguments) => takeaways::eval(arguments, json),
+        Eval::Claims(arguments) => takeaways::claims(arguments, json, seed),
     }
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use chartsight::{Alignment, Estimate, PreferenceTraining};
+use chartsight::{Alignment, PreferenceTraining};
 use clap::Args;
 use serde_json::json;
 
-use super::minutes;
+use super::{minutes, percent};
 use crate::{Outcome, terminal};
 
 #[derive(Args)]
@@ -47,12 +47,6 @@ pub fn train(Train { data, output, minutes }: Train, json: bool, seed: u64) -> O
         ),
     })?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn percent(estimate: Option<Estimate>) -> String {
-    let Some(Estimate { value, interval }) = estimate else { return "–".into() };
-    let interval = interval.map(|[low, high]| format!(" ({:.1}–{:.1})", low * 100.0, high * 100.0));
-    format!("{:.1}%{}", value * 100.0, interval.unwrap_or_default())
 }
 
 fn report(alignment: &Alignment) -> String {

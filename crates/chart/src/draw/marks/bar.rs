@@ -26,6 +26,7 @@ pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
         && channels.x.domain.is_some()
         && channels.y.storage == table::Storage::Number
         && panel.plot.layers.len() == 1
+        && panel.rows.iter().all(|row| row.datum.span.is_none())
     {
         shapes.extend(labels(panel, &bars, is_stacked).unwrap_or_default());
     }
@@ -44,7 +45,11 @@ fn labels(panel: &Panel, bars: &[Rect], is_stacked: bool) -> Option<Vec<Shape>> 
     for ((row, bar), text) in panel.rows.iter().zip(bars).zip(texts) {
         let text = format::with_unit(text, channel.unit.as_deref());
         let label = |at, anchor, color| SMALL.text(Role::MarkLabel, &text, at, anchor, color).of(row.index);
-        let within = if panel.is_partial(row.datum) { Color::INK } else { panel.colors.get(row.datum).legible() };
+        let within = if panel.is_partial(row.datum) || row.datum.opacity.is_some_and(|opacity| opacity < 0.6) {
+            Color::INK
+        } else {
+            panel.colors.get(row.datum).legible()
+        };
         let [x, y] = bar.center();
         if is_stacked {
             labels.extend(
@@ -52,7 +57,7 @@ fn labels(panel: &Panel, bars: &[Rect], is_stacked: bool) -> Option<Vec<Shape>> 
             );
             continue;
         }
-        let (outside, inside) = match (panel.is_horizontal, row.span[1] < 0.0) {
+        let (outside, inside) = match (panel.is_horizontal, (row.span[1] < 0.0) != channel.is_reversed) {
             (false, false) => (
                 label([x, bar.top - 8.0], Anchor::Middle, Color::INK),
                 label([x, bar.top + 10.0], Anchor::Middle, within),

@@ -1,4 +1,4 @@
-//! Box plots, with whiskers to the extremes.
+//! Box plots, with whiskers to the extremes or, from a specification, to the last values that are no outliers.
 
 use scene::{Color, Geometry, Rect, Role, Shape};
 
@@ -19,6 +19,9 @@ pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
         shapes.push(
             Shape::filled(Role::Mark, middle_half, color.towards(Color::WHITE, 0.7)).outlined(color, 1.2).of(row.index),
         );
+        let outlier =
+            |&y: &f64| Shape::filled(Role::Mark, Geometry::Circle(at(0.5, y), 2.5), color).faded(0.7).of(row.index);
+        shapes.extend(row.datum.outliers.iter().map(outlier));
         shapes.push(line(vec![at(0.04, median), at(0.96, median)], 2.6));
     }
 }

@@ -22,6 +22,7 @@ pub(in crate::draw) fn label_room(plot: &Plot, colors: &Colors) -> Option<f64> {
     };
     let is_clear = plot.mark() == Mark::Line
         && plot.layers.len() == 1
+        && plot.origin.is_none()
         && plot.chart.sort.is_none_or(|sort| sort.by == crate::Axis::Y || sort.order == crate::Order::Asc);
     let says_what = channel.storage != Storage::Number || channel.kind == Kind::Temporal;
     let widest = named.iter().map(|value| NAME.width(&channel.label(value))).fold(0.0, f64::max);
@@ -36,7 +37,7 @@ pub(super) fn longest_step(panel: &Panel) -> f64 {
     steps.sort_unstable_by(f64::total_cmp);
     let beat = steps.get(steps.len().saturating_sub(1) / 2).copied().unwrap_or(0.0);
     let is_steady = steps.iter().filter(|&&step| (step - beat).abs() < beat * 0.15).count() * 2 >= steps.len();
-    if channel.kind != Kind::Temporal || channel.domain.is_some() || !is_steady {
+    if channel.kind != Kind::Temporal || channel.domain.is_some() || !is_steady || panel.plot.origin.is_some() {
         return f64::INFINITY;
     }
     // Weekends and holidays are no gap in daily data.
@@ -46,7 +47,7 @@ pub(super) fn longest_step(panel: &Panel) -> f64 {
 /// Cuts a series wherever its time skips a beat.
 pub(super) fn unbroken<'r, 'a>(series: &'r [Row<'a>], longest_step: f64) -> impl Iterator<Item = &'r [Row<'a>]> {
     let at = |row: &Row| row.datum.x.number().unwrap_or(0.0);
-    series.chunk_by(move |a, b| (at(b) - at(a)).abs() <= longest_step)
+    series.chunk_by(move |a, b| (at(b) - at(a)).abs() <= longest_step && !b.datum.is_after_gap)
 }
 
 pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
@@ -61,7 +62,7 @@ pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
             2.0
         };
         let line = |rows: &[Row]| {
-            Shape::line(Role::Mark, rows.iter().map(|row| panel.locate(row.datum)).collect(), color, width)
+            Shape::line(Role::Mark, panel.course(rows.iter().map(|row| panel.locate(row.datum))), color, width)
                 .of(rows[0].index)
         };
         let mut previous: Option<Row> = None;

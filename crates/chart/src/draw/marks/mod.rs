@@ -4,17 +4,18 @@ pub(super) mod arc;
 mod area;
 mod bar;
 mod boxplot;
+mod glyph;
 pub(super) mod line;
 pub(super) mod point;
 mod rect;
 
 use foldhash::{HashMap, HashSet};
-use scene::{Point, Rect, Shape};
+use scene::{Point, Rect, Role, Shape};
 use table::Value;
 
 use super::Colors;
 use super::axis::Axis;
-use crate::{BarLayout, Datum, Mark, Plot};
+use crate::{BarLayout, Datum, Finish, Glyph, Mark, Plot};
 
 /// A datum in a panel.
 #[derive(Clone, Copy)]
@@ -30,6 +31,7 @@ pub(super) struct Row<'a> {
 pub(super) struct Panel<'a> {
     pub plot: &'a Plot,
     pub layout: BarLayout,
+    pub finish: Finish,
     pub rows: Vec<Row<'a>>,
     pub x: &'a Axis,
     pub y: &'a Axis,
@@ -46,23 +48,35 @@ pub(super) fn draw(mark: Mark, panel: &Panel, shapes: &mut Vec<Shape>) {
     let draw = match mark {
         Mark::Bar => bar::draw,
         Mark::Line => line::draw,
+        Mark::Point if panel.finish.glyph != Glyph::Dot => glyph::draw,
         Mark::Point => point::draw,
         Mark::Arc => arc::draw,
         Mark::Area => area::draw,
         Mark::Rect => rect::draw,
         Mark::Boxplot => boxplot::draw,
     };
-    draw(panel, shapes);
+    let first = shapes.len();
+    if !panel.rows.is_empty() {
+        draw(panel, shapes);
+    }
+    let own: HashMap<usize, f64> = panel.rows.iter().filter_map(|row| Some((row.index, row.datum.opacity?))).collect();
+    for shape in shapes[first..].iter_mut().filter(|shape| shape.role == Role::Mark) {
+        shape.opacity = shape
+            .datum
+            .and_then(|index| own.get(&index))
+            .map_or(shape.opacity, |own| own.clamp(0.0, 1.0).min(shape.opacity));
+    }
 }
 
 /// Where each datum starts and ends on y. Stacked values above zero pile upwards, and those below it downwards.
-pub(super) fn stack(rows: &[Datum], layout: BarLayout) -> Vec<[f64; 2]> {
+pub(crate) fn stack(rows: &[Datum], layout: BarLayout) -> Vec<[f64; 2]> {
     let mut piles = HashMap::<(&Value, &Value, bool), f64>::default();
     let mut spans = Vec::with_capacity(rows.len());
     for datum in rows {
         let size = datum.drawn().unwrap_or(0.0);
-        spans.push(match layout {
-            BarLayout::Grouped => [0.0, size],
+        spans.push(match (datum.span, layout) {
+            (Some(span), _) => span,
+            (_, BarLayout::Grouped) => [0.0, size],
             _ => {
                 let pile = piles.entry((&datum.facet, &datum.x, size < 0.0)).or_default();
                 [std::mem::replace(pile, crate::format::clean(*pile + size)), *pile]
@@ -99,11 +113,34 @@ impl<'a> Panel<'a> {
 
     /// The point of a datum.
     fn locate(&self, datum: &Datum) -> Point {
-        let y = datum
-            .share
-            .and(datum.drawn())
-            .map_or_else(|| self.y.scale.at(&datum.y), |share| self.y.scale.number(share));
-        self.point(self.x.scale.at(&datum.x), y)
+        self.point(self.x.scale.at(&datum.x), self.height(datum))
+    }
+
+    /// The place of a datum on y.
+    fn height(&self, datum: &Datum) -> f64 {
+        let number = datum.span.map(|span| span[1]).or(datum.share.and(datum.drawn()));
+        number.map_or_else(|| self.y.scale.at(&datum.y), |number| self.y.scale.number(number))
+    }
+
+    /// The place of each row on x: the middle of its band or, where colours stand side by side, of its lane.
+    fn middles(&self) -> Vec<f64> {
+        match self.finish.is_dodged {
+            true => self.lanes(96.0).iter().map(|[from, to]| (from + to) / 2.0).collect(),
+            false => self.rows.iter().map(|row| self.x.scale.at(&row.datum.x)).collect(),
+        }
+    }
+
+    /// A line through points, with corners added if it is stepped.
+    fn course(&self, points: impl Iterator<Item = Point>) -> Vec<Point> {
+        let (mut course, along) = (Vec::<Point>::new(), usize::from(self.is_horizontal));
+        for point in points {
+            if let (Some(share), Some(&last)) = (self.finish.steps, course.last()) {
+                let turn = last[along] + (point[along] - last[along]) * share;
+                course.extend([last, point].map(|end| if along == 0 { [turn, end[1]] } else { [end[0], turn] }));
+            }
+            course.push(point);
+        }
+        course
     }
 
     /// The rectangle that a datum fills in both directions.
@@ -128,11 +165,11 @@ impl<'a> Panel<'a> {
         let crowd = crowds.values().max().map_or(1, |last| last + 1);
         let pairs: HashSet<_> = self.rows.iter().map(|row| (&row.datum.x, self.colors.place(row.datum))).collect();
         let series = if let Colors::Series { colors, .. } = self.colors { colors.len() } else { 0 };
-        let by_color = pairs.len() == self.rows.len() && series <= crowd * 2 && crowd > 1;
+        let by_color = self.finish.is_dodged || pairs.len() == self.rows.len() && series <= crowd * 2 && crowd > 1;
         let lanes = if self.layout != BarLayout::Grouped {
             1
         } else if by_color {
-            series.max(crowd)
+            series.max(if self.finish.is_dodged { 1 } else { crowd })
         } else {
             crowd
         };
@@ -162,7 +199,8 @@ impl<'a> Panel<'a> {
     /// The rows of each series in the order of x, with the series that have no colour first, to lie behind.
     fn series(&self) -> Vec<Vec<Row<'a>>> {
         let mut rows = self.rows.clone();
-        rows.sort_by_key(|row| std::cmp::Reverse(self.colors.place(row.datum)));
-        rows.chunk_by(|a, b| self.colors.place(a.datum) == self.colors.place(b.datum)).map(<[Row]>::to_vec).collect()
+        let key = |row: &Row<'a>| (std::cmp::Reverse(self.colors.place(row.datum)), &row.datum.detail);
+        rows.sort_by_key(key);
+        rows.chunk_by(|a, b| key(a) == key(b)).map(<[Row]>::to_vec).collect()
     }
 }

@@ -48,14 +48,14 @@ pub(super) fn draw(panel: &Panel, shapes: &mut Vec<Shape>) {
         .map_or((1.8, 0.35), |tier| (tier.1, tier.2));
     let size = |row: &Row| sizes.zip(row.datum.size.number()).map_or(plain, |(sizes, size)| sizes.radius(size));
     // Grey points lie behind coloured ones, and large ones behind small.
-    let mut rows = panel.rows.clone();
-    rows.sort_by(|a, b| {
+    let mut rows: Vec<(Row, f64)> = panel.rows.iter().copied().zip(panel.middles()).collect();
+    rows.sort_by(|(a, _), (b, _)| {
         (panel.colors.get(a.datum) != REST).cmp(&(panel.colors.get(b.datum) != REST)).then(size(b).total_cmp(&size(a)))
     });
-    for row in rows {
+    for (row, x) in rows {
         let dot = Shape::filled(
             Role::Mark,
-            Geometry::Circle(panel.locate(row.datum), size(&row)),
+            Geometry::Circle(panel.point(x, panel.height(row.datum)), size(&row)),
             panel.colors.get(row.datum),
         );
         shapes.push(

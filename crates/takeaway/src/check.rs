@@ -1,0 +1,65 @@
+//! Checks a caption, clause by clause.
+
+use serde::Serialize;
+
+use crate::parse::{Clause, Lexicon};
+use crate::{Claim, Error, Finding, Result, Sheet, Verdict};
+
+const LONGEST: usize = 20_000;
+
+/// The verdict on one clause.
+#[derive(Debug, Clone, Serialize)]
+pub struct Part {
+    /// The clause as it was written.
+    pub text: String,
+    /// Its verdict.
+    pub verdict: Verdict,
+    /// The numbers that decide it, or why none do.
+    pub evidence: String,
+    /// What it was taken to say, if it was understood.
+    #[serde(skip)]
+    pub claim: Option<Claim>,
+}
+
+/// The verdict on a whole text.
+#[derive(Debug, Clone, Serialize)]
+pub struct Check {
+    /// False if any clause is, and true only if every one was understood and holds.
+    pub verdict: Verdict,
+    /// The evidence of the clauses that have that verdict.
+    pub evidence: String,
+    /// Each clause.
+    pub parts: Vec<Part>,
+}
+
+fn part(sheet: &Sheet, Clause { text, claim, unknown }: Clause) -> Part {
+    let Finding { verdict, evidence } = match &claim {
+        _ if !unknown.is_empty() => Finding::unclear(format!(
+            "nothing in the data or its title tells what is meant by \"{}\"",
+            unknown.join("\", \"")
+        )),
+        Some(claim) => sheet.evaluate(claim),
+        None => Finding::unclear("it makes no claim that can be computed"),
+    };
+    let first = evidence.chars().next().map_or(0, char::len_utf8);
+    Part {
+        text,
+        verdict,
+        evidence: format!("{}{}.", evidence[..first].to_uppercase(), &evidence[first..]),
+        claim: claim.filter(|_| unknown.is_empty()),
+    }
+}
+
+/// Decides a sentence or a caption against a sheet.
+pub fn check(sheet: &Sheet, text: &str) -> Result<Check> {
+    if text.chars().count() > LONGEST {
+        return Err(Error::TooLong);
+    }
+    let parts: Vec<Part> = Lexicon::new(sheet).parse(text).into_iter().map(|clause| part(sheet, clause)).collect();
+    let verdict = parts.iter().map(|part| part.verdict).reduce(Verdict::and).unwrap_or(Verdict::Unclear);
+    let deciding: indexmap::IndexSet<&str> =
+        parts.iter().filter(|part| part.verdict == verdict).map(|part| &*part.evidence).collect();
+    let evidence =
+        if parts.is_empty() { "There is no sentence to check.".into() } else { Vec::from_iter(deciding).join(" ") };
+    Ok(Check { verdict, evidence, parts })
+}

@@ -1,0 +1,184 @@
+//! Which values a claim sets against each other, and its type among the twelve of Xiong and others (2021).
+//!
+//! An element is a place on x, and a group is a colour or a panel. A type is an approach with a cardinality.
+
+use std::collections::BTreeSet;
+
+use crate::sheet::Cell;
+use crate::{Claim, Quantity, Scope, Sheet};
+
+/// The dimension of a chart's elements.
+pub(crate) const ELEMENTS: usize = 1;
+
+/// The names of the types, by approach and then by cardinality.
+pub const TYPES: [&str; 12] = ["C1", "C2", "C3", "C4", "C5", "C6", "C7", "C8", "C9", "C10", "C11", "C12"];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Approach {
+    SameElement,
+    Crosswise,
+    SameGroup,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) enum Cardinality {
+    #[default]
+    OneToOne,
+    TwoToTwo,
+    All,
+    OneToMany,
+}
+
+/// Cells are given by their places in the sheet.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Comparison {
+    /// The cells that the claim is about.
+    pub subject: Vec<usize>,
+    /// The cells that the eye must bring together.
+    pub pairs: Vec<[usize; 2]>,
+    pub cardinality: Cardinality,
+}
+
+/// Whether two cells have the same labels in every dimension but one.
+fn agree_but(a: &Cell, b: &Cell, dimension: usize) -> bool {
+    a.labels.iter().zip(&b.labels).enumerate().all(|(at, (a, b))| at == dimension || a == b)
+}
+
+impl Comparison {
+    fn new(subject: Vec<usize>, pairs: Vec<[usize; 2]>, among: usize) -> Self {
+        let sides = [0, 1].map(|side| BTreeSet::from_iter(pairs.iter().map(|pair| pair[side])).len());
+        let cardinality = match sides {
+            [0 | 1, 0 | 1] => Cardinality::OneToOne,
+            [1, _] | [_, 1] => Cardinality::OneToMany,
+            [2, 2] if among > 4 => Cardinality::TwoToTwo,
+            _ => Cardinality::All,
+        };
+        Self { subject, pairs, cardinality }
+    }
+
+    pub fn approach(&self, sheet: &Sheet) -> Approach {
+        let all =
+            |test: fn(&Cell, &Cell) -> bool| self.pairs.iter().all(|&[a, b]| test(&sheet.cells[a], &sheet.cells[b]));
+        match () {
+            () if all(|a, b| a.labels[ELEMENTS] == b.labels[ELEMENTS]) => Approach::SameElement,
+            () if all(|a, b| agree_but(a, b, ELEMENTS)) => Approach::SameGroup,
+            () => Approach::Crosswise,
+        }
+    }
+
+    /// Its place in [`TYPES`], if it compares anything.
+    pub fn kind(&self, sheet: &Sheet) -> Option<usize> {
+        (!self.pairs.is_empty()).then(|| self.approach(sheet) as usize * 4 + self.cardinality as usize)
+    }
+
+    /// Every cell that takes part.
+    pub fn cells(&self) -> BTreeSet<usize> {
+        self.pairs.iter().flatten().chain(&self.subject).copied().collect()
+    }
+}
+
+impl Sheet {
+    /// What a claim compares among some cells.
+    pub(crate) fn comparison(&self, claim: &Claim, among: &[usize]) -> Comparison {
+        let inside = |scope: &Scope| Vec::from_iter(among.iter().copied().filter(|&at| scope.holds(&self.cells[at])));
+        let joined = |parts: Vec<Comparison>| match <[Comparison; 1]>::try_from(parts) {
+            Ok([only]) => only,
+            Err(parts) => {
+                let pairs = parts.iter().flat_map(|part| part.pairs.iter().copied()).collect();
+                Comparison::new(parts.into_iter().flat_map(|part| part.subject).collect(), pairs, among.len())
+            }
+        };
+        match claim {
+            Claim::Compare { left, right, .. }
+            | Claim::Is(Quantity::Lead(left, right) | Quantity::Gap(left, right) | Quantity::Ratio(left, right), _) => {
+                let (left, right) = (inside(left), inside(right));
+                let count = if left.is_empty() || right.is_empty() { 0 } else { left.len().max(right.len()) };
+                let pairs = (0..count).map(|at| [left[at % left.len()], right[at % right.len()]]).collect();
+                Comparison::new(left, pairs, among.len())
+            }
+            Claim::Rank { scope, dimension, labels, .. } => {
+                let (own, others): (Vec<usize>, Vec<usize>) =
+                    inside(scope).into_iter().partition(|&at| labels.contains(&self.cells[at].labels[*dimension]));
+                if *dimension == ELEMENTS && own.len() > labels.len() {
+                    // The bars of one element are taken together, and set against the other elements.
+                    let pairs = own.windows(2).map(|pair| [pair[0], pair[1]]).collect();
+                    return Comparison { subject: own, pairs, cardinality: Cardinality::OneToMany };
+                }
+                let place = |at: usize| {
+                    Vec::from_iter(
+                        self.cells[at]
+                            .labels
+                            .iter()
+                            .enumerate()
+                            .filter(|(own, _)| own != dimension)
+                            .map(|(_, label)| *label),
+                    )
+                };
+                let rivals: foldhash::HashMap<Vec<u32>, usize> = own.iter().map(|&at| (place(at), at)).collect();
+                let pairs = others.iter().filter_map(|&other| Some([*rivals.get(&place(other))?, other])).collect();
+                let cardinality = match (own.len(), labels.len()) {
+                    (1, _) if others.len() == 1 => Cardinality::OneToOne,
+                    (1, _) => Cardinality::OneToMany,
+                    (2, 2) => Cardinality::TwoToTwo,
+                    _ => Cardinality::All,
+                };
+                Comparison { subject: own, pairs, cardinality }
+            }
+            Claim::Trend { scope, dimension, .. } => {
+                let mut cells = inside(scope);
+                cells.sort_by_cached_key(|&at| {
+                    Vec::from_iter(
+                        self.cells[at]
+                            .labels
+                            .iter()
+                            .enumerate()
+                            .filter(|(own, _)| own != dimension)
+                            .map(|(_, label)| *label),
+                    )
+                });
+                let pairs = cells
+                    .windows(2)
+                    .filter(|pair| agree_but(&self.cells[pair[0]], &self.cells[pair[1]], *dimension))
+                    .map(|pair| [pair[1], pair[0]])
+                    .collect();
+                Comparison {
+                    cardinality: if cells.len() > 2 { Cardinality::All } else { Cardinality::OneToOne },
+                    subject: cells,
+                    pairs,
+                }
+            }
+            Claim::Every(dimension, labels, inner) => {
+                let mut parts = std::collections::BTreeMap::<u32, Vec<usize>>::new();
+                among.iter().for_each(|&at| parts.entry(self.cells[at].labels[*dimension]).or_default().push(at));
+                let each = parts.iter().filter(|(label, _)| labels.is_empty() || labels.contains(label));
+                let shared: Vec<usize> =
+                    inner.named(*dimension).iter().filter_map(|label| parts.get(label)).flatten().copied().collect();
+                let with_shared =
+                    |own: &[usize]| Vec::from_iter(BTreeSet::from_iter(own.iter().chain(&shared).copied()));
+                joined(
+                    each.map(|(&label, own)| {
+                        self.comparison(&inner.within(&Scope::default().with(*dimension, &[label])), &with_shared(own))
+                    })
+                    .collect(),
+                )
+            }
+            Claim::All(parts) => {
+                let (compared, stated): (Vec<_>, Vec<_>) =
+                    parts.iter().map(|part| self.comparison(part, among)).partition(|part| !part.pairs.is_empty());
+                joined(if compared.is_empty() { stated } else { compared })
+            }
+            Claim::Either(meanings) => meanings.last().map(|last| self.comparison(last, among)).unwrap_or_default(),
+            Claim::Not(inner) => self.comparison(inner, among),
+            Claim::Is(Quantity::Value(scope) | Quantity::Share(scope, _), _) => {
+                Comparison { subject: inside(scope), ..Comparison::default() }
+            }
+            Claim::Is(..) | Claim::Correlation { .. } | Claim::Describes => Comparison::default(),
+        }
+    }
+
+    /// The type of a claim about a chart: `C1` to `C12`, or `other` if it compares no values.
+    pub fn type_of(&self, claim: &Claim) -> &'static str {
+        let all = Vec::from_iter((0..self.cells.len()).filter(|_| self.dimensions.len() > ELEMENTS));
+        self.comparison(claim, &all).kind(self).map_or("other", |kind| TYPES[kind])
+    }
+}
