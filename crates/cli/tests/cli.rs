@@ -198,3 +198,34 @@ fn draw_tells_bad_input_from_bad_arguments() {
         assert!(status == expected && messages.contains(message), "{arguments:?}: {messages}");
     }
 }
+
+#[test]
+fn a_specification_is_read_and_its_caption_checked() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, rows) = (folder.path(), "store,brand,sales\nNorth,A,3\nNorth,B,5\nSouth,A,4\nSouth,B,9\n");
+    let encoding =
+        json!({"x": {"field": "store"}, "y": {"field": "sales", "type": "quantitative"}, "color": {"field": "brand"}});
+    fs::write(folder.join("rows.csv"), rows).unwrap();
+    fs::write(
+        folder.join("spec.json"),
+        json!({"data": {"url": "rows.csv"}, "mark": "bar", "encoding": encoding}).to_string(),
+    )
+    .unwrap();
+
+    assert_eq!(json_of(folder, &["render", "spec.json"])["rows"][1], json!({"x": "North", "y": 5, "color": "B"}));
+    let reply = json_of(folder, &["read", "spec.json", "--want", "B beats A in every store", "-o", "best.svg"]);
+    assert!(reply["takeaways"][0]["text"].is_string() && reply["types"]["C1"].as_f64() > Some(0.2));
+    assert_eq!((&reply["problems"], &reply["advice"][0]["layout"]), (&json!([]), &json!("overlaid")));
+    assert!(fs::read_to_string(folder.join("best.svg")).unwrap().contains("B beats A in every store"));
+    assert_eq!(run(folder, &["read", "spec.json", "--want", "A beats B", "-o", "false.svg"]).0, 1);
+    assert!(!folder.join("false.svg").exists());
+    assert_eq!(run(folder, &["render", "spec.json", "-o", "rows.csv"]).0, 1);
+    assert_eq!(fs::read_to_string(folder.join("rows.csv")).unwrap(), rows);
+
+    for file in ["rows.csv", "spec.json"] {
+        assert_eq!(json_of(folder, &["check", file, "A beats B in North"])["verdict"], "false");
+        let statuses = ["B beats A in North", "A beats B in North", "B is cheaper"]
+            .map(|text| run(folder, &["check", file, text, "--strict"]).0);
+        assert_eq!(statuses, [0, 1, 1]);
+    }
+}

@@ -2,8 +2,8 @@
 
 use crate::Color;
 
-/// Okabe and Ito's colours without their yellow, which is faint on white, then four dark ones after Paul Tol. Both
-/// sets were made to be told apart under the common colour blindnesses.
+/// Okabe and Ito's colours without their yellow, which is faint on white, then four dark ones, two of them Paul Tol's.
+/// Any two can be told apart under each dichromacy.
 pub const PALETTE: [Color; 10] = [
     Color::hex(0x0072b2),
     Color::hex(0xe69f00),
@@ -12,9 +12,9 @@ pub const PALETTE: [Color; 10] = [
     Color::hex(0x56b4e9),
     Color::hex(0xcc79a7),
     Color::hex(0x332288),
-    Color::hex(0x999933),
+    Color::hex(0x775511),
     Color::hex(0x882255),
-    Color::hex(0x333333),
+    Color::hex(0x111111),
 ];
 /// Series that get no colour of their own.
 pub const REST: Color = Color::hex(0xc4c9cf);

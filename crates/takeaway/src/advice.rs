@@ -11,6 +11,8 @@ use crate::predict::bars::Bars;
 use crate::predict::{RIVALS, model};
 use crate::{Check, Claim, Model, Result, Sheet, TYPES, Verdict, check};
 
+const WORTH_SORTING: f64 = 1.05;
+
 /// One way to draw a chart's values.
 #[derive(Debug, Clone, Serialize)]
 pub struct Advice {
@@ -89,8 +91,8 @@ fn chance(plot: &Plot, comparison: &Comparison, model: &Model) -> Option<(usize,
     let mut pulls: Vec<f64> = rivals.map(|rival| bars.pull(&rival.comparison, &rival.features, &weights)).collect();
     pulls.sort_by(|a, b| b.total_cmp(a));
     let own = bars.pull(comparison, &features, &weights);
-    Some((kind, model::shares(&weights, &types)[kind] * own / (own + pulls.iter().take(RIVALS - 1).sum::<f64>())))
-        .map(|(kind, share)| (kind, share * bars.visibility(comparison).max(0.05)))
+    let among_rivals = own / (own + pulls.iter().take(RIVALS - 1).sum::<f64>());
+    Some((kind, model::shares(&weights, &types)[kind] * among_rivals * bars.visibility(comparison).max(0.05)))
 }
 
 fn describe(plot: &Plot, order: &'static str, (kind, share): (usize, f64), is_current: bool) -> Advice {
@@ -150,6 +152,12 @@ pub fn advise(plot: &Plot, message: &str, model: &Model) -> Result<Counsel> {
         Some((advice, variant, comparison))
     };
     let mut ranked: Vec<_> = variants(plot).into_par_iter().enumerate().filter_map(judge).collect();
+    // Each order follows the layout that it is of, and is given only where it does better.
+    let mut kept = 0.0;
+    ranked.retain(|(advice, ..)| {
+        kept = if advice.order == "kept" { advice.share } else { kept };
+        advice.order == "kept" || advice.share > kept * WORTH_SORTING
+    });
     ranked.sort_by(|a, b| b.0.share.total_cmp(&a.0.share));
     let (best, comparison) = ranked.first().map_or((plot, &wanted), |(_, plot, comparison)| (plot, comparison));
     // Where every mark takes part, or one stands against many, only the subject is picked out.

@@ -162,6 +162,10 @@ pub enum Claim {
     Compare { left: Scope, right: Scope, order: Ordering, degree: Degree },
     /// Among the labels of a dimension in a scope, these hold the places from `place` on, in any order.
     Rank { scope: Scope, dimension: usize, labels: Vec<u32>, place: usize, from_top: bool, degree: Degree },
+    /// Among the labels of a dimension, this one has the widest gap between two scopes, or else the narrowest. With a
+    /// sign, it is how far the left is above or below the right. Where the scopes are one, it is the step from the
+    /// label before.
+    Widest { left: Scope, right: Scope, sign: Option<Ordering>, dimension: usize, label: u32, from_top: bool },
     /// The values go some way along an ordered dimension, over the labels that the scope gives it or else over all.
     Trend { scope: Scope, dimension: usize, way: Way, pace: Pace, degree: Degree },
     /// Two measures rise together, move against each other, or with `Equal` do neither. Without a sign, they do either.
@@ -223,6 +227,7 @@ impl Claim {
                 _,
             )
             | Self::Compare { left: one, right: other, .. }
+            | Self::Widest { left: one, right: other, .. }
             | Self::Correlation { one, other, .. } => [one, other].into_iter().for_each(narrow),
             Self::Every(_, _, inner) | Self::Not(inner) => **inner = inner.changed(change),
             Self::All(parts) | Self::Either(parts) => parts.iter_mut().for_each(|part| *part = part.changed(change)),

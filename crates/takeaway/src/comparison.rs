@@ -66,9 +66,19 @@ impl Comparison {
         }
     }
 
+    /// One pair in each of several groups is a comparison of pairs, and not of a group's elements.
+    pub fn cardinality(&self, sheet: &Sheet) -> Cardinality {
+        let is_paired = self.pairs.len() > 1
+            && self
+                .pairs
+                .windows(2)
+                .all(|next| !agree_but(&sheet.cells[next[0][0]], &sheet.cells[next[1][0]], ELEMENTS));
+        if is_paired && self.approach(sheet) == Approach::SameGroup { Cardinality::TwoToTwo } else { self.cardinality }
+    }
+
     /// Its place in [`TYPES`], if it compares anything.
     pub fn kind(&self, sheet: &Sheet) -> Option<usize> {
-        (!self.pairs.is_empty()).then(|| self.approach(sheet) as usize * 4 + self.cardinality as usize)
+        (!self.pairs.is_empty()).then(|| self.approach(sheet) as usize * 4 + self.cardinality(sheet) as usize)
     }
 
     /// Every cell that takes part.
@@ -168,6 +178,11 @@ impl Sheet {
                 joined(if compared.is_empty() { stated } else { compared })
             }
             Claim::Either(meanings) => meanings.last().map(|last| self.comparison(last, among)).unwrap_or_default(),
+            Claim::Widest { left, right, dimension, label, .. } => {
+                let [left, right] = [left, right].map(|side| side.with(*dimension, &[*label]));
+                let own = self.comparison(&Claim::compare(left, right, std::cmp::Ordering::Greater), among);
+                Comparison { subject: Vec::from_iter(own.cells()), cardinality: Cardinality::OneToMany, ..own }
+            }
             Claim::Not(inner) => self.comparison(inner, among),
             Claim::Is(Quantity::Value(scope) | Quantity::Share(scope, _), _) => {
                 Comparison { subject: inside(scope), ..Comparison::default() }

@@ -93,6 +93,10 @@ pub(crate) fn tokens(text: &str) -> Vec<Token> {
         let text = if initials > 1 { plain.replace('.', "") } else { plain };
         match tokens.last_mut() {
             Some(last) if text == "'t" => (last.text, last.stem) = ("not".into(), "not".into()),
+            Some(last) if last.text == "united" && ["states", "kingdom"].contains(&&*text) => {
+                last.text = format!("u{}", &text[..1]);
+                last.stem = last.text.clone();
+            }
             _ if first.is_whitespace() || first == '_' => {}
             _ => tokens.push(Token {
                 written: written.into(),
@@ -112,8 +116,15 @@ pub(crate) fn stems(text: &str) -> Vec<String> {
     tokens(text).into_iter().filter(Token::is_word).map(|token| token.stem).collect()
 }
 
-/// Phrases by their first stem, each with its stems and its class.
-type Phrases = HashMap<String, Vec<(Vec<String>, &'static str)>>;
+/// Phrases by their first stem, each with its words, their stems and its class.
+type Phrases = HashMap<String, Vec<(Vec<(&'static str, String)>, &'static str)>>;
+
+/// The ending that makes a word another one with the same stem, as "minority" is not "minor".
+fn derivation(word: &str) -> Option<usize> {
+    ["ity", "ion", "ive", "ence", "ance"]
+        .iter()
+        .position(|ending| word.strip_suffix('s').unwrap_or(word).ends_with(ending))
+}
 
 /// The class and length of the longest cue or neutral phrase that the tokens begin with.
 pub(crate) fn cue(rest: &[Token]) -> Option<(&'static str, usize)> {
@@ -126,19 +137,21 @@ pub(crate) fn cue(rest: &[Token]) -> Option<(&'static str, usize)> {
             .flat_map(|(class, phrases)| phrases.split(", ").map(move |phrase| (class, phrase)))
             .chain([("comma", ",")]);
         let mut phrases = Phrases::default();
-        for (class, phrase) in listed("neutral").map(|phrase| ("neutral", phrase)).chain(cues) {
-            let stems: Vec<String> = phrase.split(' ').map(stem).collect();
-            phrases.entry(stems[0].clone()).or_default().push((stems, class));
+        for (class, phrase) in listed("neutral").chain(listed("kind")).map(|phrase| ("neutral", phrase)).chain(cues) {
+            let words: Vec<(&str, String)> = phrase.split(' ').map(|word| (word, stem(word))).collect();
+            phrases.entry(words[0].1.clone()).or_default().push((words, class));
         }
         phrases
     });
-    let fits = |(stems, _): &&(Vec<String>, &str)| {
-        stems.len() <= rest.len() && stems.iter().zip(rest).all(|(stem, token)| *stem == token.stem)
+    let is_form = |((word, stem), token): (&(&str, String), &Token)| {
+        *stem == token.stem && derivation(word) == derivation(&token.text)
     };
-    PHRASES
+    let fitting = PHRASES
         .get(&rest.first()?.stem)?
         .iter()
-        .filter(fits)
-        .max_by_key(|(stems, _)| stems.len())
-        .map(|(stems, class)| (*class, stems.len()))
+        .filter(|(words, _)| words.len() <= rest.len() && words.iter().zip(rest).all(is_form));
+    // "Time" is not "times", so of two as long, it is the one that is written so.
+    fitting
+        .max_by_key(|(words, _)| (words.len(), words[0].0 == rest[0].text))
+        .map(|(words, class)| (*class, words.len()))
 }

@@ -50,6 +50,11 @@ impl When {
             .map(|year| year + if year < 50 { 2000 } else { 1900 });
         if let Some(year) = year(tokens.get(at + gap)).or(short) {
             (parts[0], at) = (Some(year), at + gap + 1);
+            // A season such as 2019/20 goes by its first year.
+            at += 2 * usize::from(
+                text(at) == "/"
+                    && whole(tokens.get(at + 1), &[2, 4]).is_some_and(|next| next % 100 == (year + 1) % 100),
+            );
         }
         (parts != [None; 4]).then_some((Self(parts), at))
     }

@@ -48,7 +48,8 @@ impl Sheet {
 
     /// What the values of a scope are: "total revenue".
     fn what(&self, scope: &Scope) -> String {
-        let phrase = Name::of(self.label(MEASURES, scope.get(MEASURES).map_or(0, |labels| labels[0]))).phrase;
+        let measure = scope.get(MEASURES).map(|labels| labels[0]).or((self.measures.len() == 1).then_some(0));
+        let phrase = measure.map_or("value".into(), |measure| Name::of(self.label(MEASURES, measure)).phrase);
         let has = |words: &[&str]| words.iter().any(|word| phrase.starts_with(word));
         match scope.reduce {
             Some(Reduce::Sum) if !has(&["total", "sum"]) => format!("total {phrase}"),
@@ -98,7 +99,9 @@ impl Sheet {
             reduce: left.reduce,
         };
         let own = |scope: &Scope| {
-            let mut rest = scope.labels.iter().filter(|one| !shared.labels.contains(one)).rev();
+            let mut rest = Vec::from_iter(scope.labels.iter().filter(|one| !shared.labels.contains(one)).rev());
+            rest.sort_by_key(|(dimension, _)| *dimension != MEASURES);
+            let mut rest = rest.into_iter();
             let first = rest.next().map(|(dimension, labels)| self.names(*dimension, labels)).unwrap_or_default();
             first + &self.setting(&Scope { labels: rest.cloned().collect(), reduce: None })
         };
@@ -138,7 +141,7 @@ impl Sheet {
                 format!(
                     "{part} makes up {} of the {}{}",
                     self.amount(scope, amount),
-                    self.what(&rest),
+                    self.what(&rest).trim_start_matches("number of "),
                     self.setting(&rest)
                 )
             }
@@ -203,6 +206,9 @@ impl Sheet {
                         if *degree == Degree::Slight { "similar" } else { "the same" }
                     ),
                     _ if left.get(MEASURES) != right.get(MEASURES) => format!("{one} is {way} than {other}{ending}"),
+                    _ if what.ends_with('s') && !what.ends_with("ss") && !what.contains(" of ") => {
+                        format!("{one} has {way} {what} than {other}{ending}")
+                    }
                     _ => format!("{one} has a {way} {what} than {other}{ending}"),
                 }
             }
@@ -225,8 +231,8 @@ impl Sheet {
             }
             Claim::Trend { scope, dimension, way, pace, degree } => {
                 let (rest, order) = (scope.without(*dimension), &self.dimensions[*dimension].order);
-                let is_meant =
-                    |label: &&u32| scope.get(*dimension).is_none_or(|labels| labels.binary_search(label).is_ok());
+                let present = self.values_along(scope, *dimension);
+                let is_meant = |label: &&u32| present.binary_search_by_key(*label, |(own, _)| *own).is_ok();
                 let end = |label: Option<&u32>| {
                     let label = label.copied().unwrap_or(0);
                     figure(&rest.with(*dimension, &[label])).map(|figure| figure + " in ").unwrap_or_default()
@@ -249,6 +255,16 @@ impl Sheet {
                     return self.clause(claim, false);
                 };
                 format!("{}{} {verb}{manner} {span}", self.what(&rest), self.setting(&rest))
+            }
+            Claim::Widest { left, right, sign, dimension, label, from_top } => {
+                let ((shared, [to, from]), name) = (self.sides(left, right), self.name(*dimension, *label));
+                let (size, what) =
+                    (if *from_top { "largest" } else { "smallest" }, self.what(&shared) + &self.setting(&shared));
+                match sign.map(|sign| if sign.is_gt() { "rise" } else { "fall" }) {
+                    None => format!("the gap in {what} between {from} and {to} is {size} for {name}"),
+                    Some(change) if left == right => format!("the {size} {change} in {what} is in {name}"),
+                    Some(change) => format!("the {size} {change} in {what} from {from} to {to} is for {name}"),
+                }
             }
             Claim::Correlation { one, other, sign, degree } => {
                 let (shared, [a, b]) = self.sides(one, other);

@@ -133,7 +133,7 @@ impl Plot {
             Colors::Single(_) => None,
             Colors::Series { .. } => Some(format!("scale_fill_manual(values = c({values}), drop = FALSE, {both})")),
             Colors::Ramp { ends: [least, most], .. } => {
-                Some(format!("scale_fill_gradientn(colours = c({values}), limits = c({least:e}, {most:e}), {both})"))
+                Some(format!("scale_fill_gradientn(colours = c({values}), limits = c({least:e}, {most:e}), oob = scales::squish, {both}, guide = guide_colourbar(available_aes = c(\"colour\", \"fill\")))"))
             }
         });
         parts.extend(self.channels.size.as_ref().map(|_| "scale_size_area(max_size = 10)".into()));

@@ -102,7 +102,7 @@ impl Script<'_> {
                 let labels = list(rows.iter().map(|(datum, _)| string(&plot.channels.x.label(&datum.x))));
                 let colors = list(rows.iter().map(|(datum, _)| tint(datum)));
                 format!(
-                    "pie({y}, labels=[{labels}], colors=[{colors}], autopct=\"%1.1f%%\", startangle=90, counterclock=False)"
+                    "pie({y}, labels=[{labels}], colors=[{colors}], autopct=lambda p: f\"{{p:.1f}}%\" if p >= 5 else \"\", startangle=90, counterclock=False)"
                 )
             }
             (Mark::Boxplot, _) => {
@@ -140,7 +140,12 @@ impl Script<'_> {
         } else if channel.storage == Storage::Time {
             calls.push(format!("{name}axis_date()"));
         }
-        calls.extend(plot.is_log([Axis::X, Axis::Y][axis]).then(|| format!("set_{name}scale(\"log\")")));
+        if plot.is_log([Axis::X, Axis::Y][axis]) {
+            // The usual ticks of a log scale are mathematical text, which is switched off.
+            let formatters = [("major", "{x:,.10g}"), ("minor", "")];
+            calls.push(format!("set_{name}scale(\"log\")"));
+            calls.extend(formatters.map(|(ticks, form)| format!("{name}axis.set_{ticks}_formatter(\"{form}\")")));
+        }
         let [least, most] =
             channel.limits.map(|limit| limit.map_or("None".into(), |limit| in_days(channel, limit).to_string()));
         calls.extend((channel.limits != [None; 2]).then(|| format!("set_{name}lim({least}, {most})")));

@@ -93,11 +93,11 @@ pub(super) fn plot(spec: &Json, mut views: Vec<View>, parameters: &Parameters) -
 
     let (mut layers, mut rows, mut origin) = (Vec::new(), Vec::<Vec<Datum>>::new(), Origin::of(spec));
     for view in &views {
-        let (layer, data) = view.layer(axes, &channels, parameters)?;
+        let (layer, data, records) = view.layer(axes, &channels, parameters)?;
         if layer.mark == Mark::Bar && is_y_log && data.iter().any(|datum| datum.span.is_some()) {
             return refuse("overlapping or ranged bars on a log scale");
         }
-        origin.add(view, &data, axes);
+        origin.add(view, &data, &records, axes);
         layers.push(layer);
         rows.push(data);
     }

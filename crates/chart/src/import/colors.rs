@@ -49,11 +49,12 @@ pub(super) fn of(definition: &Definition, channel: &Channel, config: &Json, warn
         colors.reverse();
     }
     let Some(count) = channel.domain.as_ref().map(Vec::len) else { return colors };
-    (0..count)
-        .map(
-            |at| {
-                if is_spread { ramp(&colors, (at + 1) as f64 / (count + 1) as f64) } else { colors[at % colors.len()] }
-            },
-        )
-        .collect()
+    let (listed, unknown) = (
+        scale["domain"].as_array().map_or(count, Vec::len),
+        scale["unknown"].as_str().and_then(|color| color.parse().ok()),
+    );
+    let own = |at: usize| {
+        if is_spread { ramp(&colors, (at + 1) as f64 / (count + 1) as f64) } else { colors[at % colors.len()] }
+    };
+    (0..count).map(|at| unknown.filter(|_| at >= listed).unwrap_or_else(|| own(at))).collect()
 }

@@ -236,13 +236,19 @@ impl View {
         order
     }
 
-    pub fn layer(&self, axes: Axes, channels: &Channels, parameters: &Parameters) -> Result<(Layer, Vec<Datum>)> {
+    /// The layer, its rows, and the record of each.
+    pub fn layer(
+        &self,
+        axes: Axes,
+        channels: &Channels,
+        parameters: &Parameters,
+    ) -> Result<(Layer, Vec<Datum>, Vec<usize>)> {
         let is_dodged = self.get(&format!("{}Offset", axes[0])).is_some();
         let (mark, finish) = self.finish(is_dodged)?;
         self.check(mark, axes)?;
         let (fills, opacities) = (self.fills(parameters)?, self.constant(&["opacity", "fillOpacity"], parameters)?);
         let words = if self.mark == "text" { self.constant(&["text"], parameters)? } else { Vec::new() };
-        let (mut data, mut broken) = (Vec::new(), HashSet::default());
+        let (mut data, mut records, mut broken) = (Vec::new(), Vec::new(), HashSet::default());
         for at in self.order(mark, axes, channels) {
             let mut datum = self.datum(&self.records[at], mark, axes);
             let series = (datum.facet.clone(), datum.color.clone(), datum.detail.clone());
@@ -260,6 +266,7 @@ impl View {
                 datum.text = Value::Text(word.clone());
             }
             data.push(datum);
+            records.push(at);
         }
         let measure = self.get(if mark == Mark::Arc { "theta" } else { axes[1] });
         let way = measure.and_then(|measure| stacking(self, measure));
@@ -268,7 +275,7 @@ impl View {
         let (x, color) = if mark == Mark::Arc { (field("color"), None) } else { (field(axes[0]), field("color")) };
         let y = measure.map(Definition::field).unwrap_or_default();
         let encoding = Encoding { x: x.unwrap_or_default(), y, beside: Vec::new(), color, size: field("size") };
-        Ok((Layer { mark, encoding, layout: Some(layout), finish }, data))
+        Ok((Layer { mark, encoding, layout: Some(layout), finish }, data, records))
     }
 }
 

@@ -51,8 +51,8 @@ impl Origin {
         }
     }
 
-    /// Adds a view's rows. `boxes` are its data if it is a box plot, with the channel of their measure.
-    pub(super) fn add(&mut self, view: &View, data: &[Datum], [across, along]: [&str; 2]) {
+    /// Adds a view's rows, given its data and the record of each.
+    pub(super) fn add(&mut self, view: &View, data: &[Datum], records: &[usize], [across, along]: [&str; 2]) {
         if view.mark == "boxplot" {
             let row = |datum: &Datum| {
                 let mut row = json!(Datum { x: Default::default(), y: Default::default(), ..datum.clone() });
@@ -61,8 +61,11 @@ impl Origin {
             };
             return self.rows.extend(data.iter().map(row));
         }
-        for record in view.records.iter().filter(|record| view.is_drawn(record)) {
+        let mut drawn = Vec::from_iter(records.iter().zip(data));
+        drawn.sort_by_key(|(at, _)| **at);
+        for (record, datum) in drawn.into_iter().map(|(&at, datum)| (&view.records[at], datum)) {
             let mut row = json!({"x": null, "y": null, "color": null});
+            datum.share.into_iter().for_each(|share| row["share"] = share.into());
             for (one, value) in view.definitions.iter().zip(&record.values).filter(|(one, _)| one.channel != "tooltip")
             {
                 row[&one.channel] = json!(value);

@@ -83,7 +83,7 @@ fn text_never_leaves_the_page_or_collides() {
             check(&plot.scene(), &format!("round {round}, {mark} {encoding}, {:?} by {:?}", style.width, style.height));
             assert!(
                 plot.preview().len() <= 13
-                    && plot.to_vega_lite()["data"]["values"].as_array().unwrap().len() == plot.rows().len()
+                    && plot.to_vega_lite().unwrap()["data"]["values"].as_array().unwrap().len() == plot.rows().len()
             );
         }
     }

@@ -3,22 +3,16 @@
 use chartsight::{Figure, Format, Style};
 
 use crate::gallery::gallery;
-use crate::{best, data, exactly, root, values};
+use crate::{best, data, exactly, opened, root, values};
 
 fn text(figure: &Figure, format: Format) -> String {
     String::from_utf8(figure.export(format).unwrap()).unwrap()
 }
 
-fn reloaded(json: &str) -> chartsight::Result<Figure> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, json).unwrap();
-    Figure::load(&file)
-}
-
 #[test]
 fn a_saved_chart_draws_the_same_picture() {
     for (name, figure) in gallery() {
-        let saved = reloaded(&text(&figure, Format::Chart)).unwrap();
+        let saved = opened(&text(&figure, Format::Chart)).unwrap();
         for format in [Format::Svg, Format::Csv, Format::VegaLite, Format::Chart] {
             assert_eq!(text(&saved, format), text(&figure, format), "{name}");
         }
@@ -41,8 +35,8 @@ fn format_1_opens_whole() {
 #[test]
 fn a_newer_or_foreign_file_is_refused_by_name() {
     let json = text(&gallery()[0].1, Format::Chart);
-    assert!(reloaded(&json.replace("\"version\": 1", "\"version\": 2")).unwrap_err().to_string().contains("upgrade"));
-    assert!(reloaded("{\"mark\": \"bar\"}").unwrap_err().to_string().contains("not a saved chart"));
+    assert!(opened(&json.replace("\"version\": 2", "\"version\": 3")).unwrap_err().to_string().contains("upgrade"));
+    assert!(opened("name,sales").unwrap_err().to_string().contains("neither a saved chart"));
 }
 
 #[test]
@@ -78,7 +72,7 @@ fn an_edited_file_draws_or_is_refused() {
                 if old.ends_with(',') { "," } else { "" },
                 lines[at + 1..].join("\n")
             );
-            if let Ok(figure) = reloaded(&edited) {
+            if let Ok(figure) = opened(&edited) {
                 drawn +=
                     [Format::Svg, Format::Csv, Format::VegaLite].map(|format| figure.export(format).unwrap()).len()
                         + figure.plot.preview().len().min(1);
@@ -128,5 +122,26 @@ fn text_stays_text() {
 #[test]
 fn the_svg_tells_a_screen_reader_its_values() {
     let svg = text(&exactly(&data("shop,sales\nA,1200\nB,30\n"), "bar", "x=shop, y=sales"), Format::Svg);
-    assert!(svg.contains("<desc>Bar chart. Sales by shop. A: 1,200; B: 30.</desc>"));
+    assert!(svg.contains(
+        "<desc>A has higher sales than B (1,200 against 30). Bar chart. Sales by shop. A: 1,200; B: 30.</desc>"
+    ));
+}
+
+#[test]
+fn labels_in_code_stay_strings() {
+    let figure = exactly(&data("name,v\n\"a\"\"); system(\"\"x\"\") #\",3\nb\\,4\n"), "bar", "x=name, y=sum(v)");
+    for format in [Format::Matplotlib, Format::Ggplot] {
+        let code = text(&figure, format);
+        assert!(code.contains(r#""a\"); system(\"x\") #""#) && code.contains(r#""b\\""#), "{code}");
+    }
+}
+
+#[test]
+fn a_scene_graph_ties_each_bar_to_its_values() {
+    let figure = exactly(&data("name,v\na,3\nb,6\n"), "bar", "x=name, y=sum(v)");
+    let graph: serde_json::Value = serde_json::from_str(&text(&figure, Format::SceneGraph)).unwrap();
+    let marks = graph["groups"].as_array().unwrap().iter().find(|group| group["role"] == "mark").unwrap();
+    let per_unit =
+        |at: usize| marks["items"][at]["height"].as_f64().unwrap() / marks["items"][at]["datum"]["y"].as_f64().unwrap();
+    assert!((per_unit(0) - per_unit(1)).abs() < 0.01 && per_unit(0) > 10.0);
 }

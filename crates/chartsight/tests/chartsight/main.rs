@@ -1,12 +1,16 @@
 //! The library, from a question to a file.
 
+mod claims;
 mod drawing;
 mod exports;
 mod gallery;
 mod networks;
 mod plots;
+mod problems;
 mod questions;
 mod steps;
+mod takeaways;
+mod vega_lite;
 
 use std::path::PathBuf;
 
@@ -22,6 +26,18 @@ fn example(name: &str) -> Data {
 
 fn data(csv: &str) -> Data {
     Data::read("data", csv.as_bytes(), &Default::default()).unwrap()
+}
+
+/// The chart of a file with this text, beside a small `rows.csv`.
+fn opened(text: &str) -> chartsight::Result<Figure> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("rows.csv"), "a,b\nx,1\ny,2.5\n").unwrap();
+    std::fs::write(folder.path().join("chart.json"), text).unwrap();
+    Figure::load(folder.path().join("chart.json"))
+}
+
+fn spec(spec: serde_json::Value) -> Figure {
+    opened(&spec.to_string()).unwrap()
 }
 
 /// A question, with its follow-ups after ` > `.

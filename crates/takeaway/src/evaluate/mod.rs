@@ -4,6 +4,7 @@
 //! reading is decided, and there is a verdict only where they all agree.
 
 mod quantity;
+mod rank;
 mod trend;
 
 use std::cmp::Ordering;
@@ -11,7 +12,7 @@ use std::cmp::Ordering;
 use chart::LeftOut;
 use table::Aggregate;
 
-use crate::sheet::{Cell, MEASURES, ROWS};
+use crate::sheet::{Cell, MEASURES};
 use crate::{Claim, Degree, Reduce, Scope, Sheet, Verdict};
 
 /// A verdict, and the numbers that decide it.
@@ -149,18 +150,6 @@ impl Reading<'_> {
             .collect()
     }
 
-    /// The same from the top or the bottom, if no row that is left out could stand at that end.
-    fn ranking(&self, scope: &Scope, dimension: usize, from_top: bool) -> Step<Vec<(u32, f64)>> {
-        let is_safe = [LeftOut::Nothing, if from_top { LeftOut::Smaller } else { LeftOut::Larger }]
-            .contains(&self.sheet.left_out);
-        if !is_safe && scope.get(dimension).is_none() {
-            return Err(Self::hidden());
-        }
-        let mut ranking = self.along(scope, dimension)?;
-        ranking.sort_by(|a, b| if from_top { b.1.total_cmp(&a.1) } else { a.1.total_cmp(&b.1) });
-        if ranking.len() < 2 { Err(Finding::unclear("there is nothing to rank it against")) } else { Ok(ranking) }
-    }
-
     fn told(&self, scope: &Scope, value: f64) -> String {
         let (scope, is_blended) =
             (self.settle(scope), self.cells(scope).iter().map(|cell| cell.count).sum::<f64>() > 1.0);
@@ -171,44 +160,6 @@ impl Reading<'_> {
             _ => " on average",
         };
         format!("{} is {}{how}", self.sheet.place(&scope), self.sheet.figure(&scope, value))
-    }
-
-    fn rank(
-        &self,
-        scope: &Scope,
-        dimension: usize,
-        labels: &[u32],
-        [place, count]: [usize; 2],
-        from_top: bool,
-        degree: Degree,
-    ) -> Step<Finding> {
-        let ranking = self.ranking(scope, dimension, from_top)?;
-        let (Some(first), Some(last)) = (ranking.get(place), ranking.get(place + count - 1)) else {
-            return Err(Finding::unclear("there are not so many values"));
-        };
-        let ahead = |a: f64, b: f64| order_of(a, b) == if from_top { Ordering::Greater } else { Ordering::Less };
-        let told = |&(label, value): &(u32, f64)| self.told(&scope.with(dimension, &[label]), value);
-        let mut own: Vec<&(u32, f64)> = ranking.iter().filter(|(label, _)| labels.contains(label)).collect();
-        // A year names all its months, of which the best one counts.
-        own.truncate(count);
-        if own.len() < count {
-            return Err(Finding::unclear("it names something that has no value"));
-        }
-        let stray = own.iter().find(|(_, value)| ahead(*value, first.1) || ahead(last.1, *value));
-        let is_rival =
-            |(label, value): &&(u32, f64)| !labels.contains(label) && !ahead(*value, first.1) && !ahead(last.1, *value);
-        let next = ranking[place + count..].iter().find(|(label, _)| !labels.contains(label));
-        Ok(match (stray, ranking.iter().find(is_rival)) {
-            (Some(stray), rival) => Finding {
-                verdict: Verdict::False,
-                evidence: format!("{}, while {}", told(stray), told(rival.unwrap_or(first))),
-            },
-            (None, Some(rival)) => Finding::unclear(format!("there is a tie: {} too", told(rival))),
-            (None, None) => Finding {
-                verdict: next.map_or(Verdict::True, |next| degree_of(last.1, next.1, degree)),
-                evidence: told(first) + &next.map(|next| format!(", and next {}", told(next))).unwrap_or_default(),
-            },
-        })
     }
 
     fn decide(&self, claim: &Claim) -> Step<Finding> {
@@ -225,17 +176,14 @@ impl Reading<'_> {
                 };
                 Finding { verdict, evidence: format!("{}, and {}", self.told(left, a), self.told(right, b)) }
             }
-            Claim::Rank { scope, dimension, labels, place, from_top, degree } => {
-                let is_one_time =
-                    self.sheet.dimensions[*dimension].is_time() && self.sheet.is_one_period(*dimension, labels);
-                self.rank(
-                    scope,
-                    *dimension,
-                    labels,
-                    [*place, if is_one_time { 1 } else { labels.len() }],
-                    *from_top,
-                    *degree,
-                )?
+            Claim::Rank { scope, dimension, labels, place, from_top, degree } => self.rank(
+                scope,
+                *dimension,
+                labels,
+                rank::Standing { place: *place, count: labels.len(), from_top: *from_top, degree: *degree },
+            )?,
+            Claim::Widest { left, right, sign, dimension, label, from_top } => {
+                self.widest([left, right], *sign, *dimension, *label, *from_top)?
             }
             Claim::Trend { scope, dimension, way, pace, degree } => {
                 self.trend(scope, *dimension, *way, *pace, *degree)?
@@ -309,14 +257,6 @@ fn agreed(findings: Vec<Finding>) -> Finding {
 }
 
 impl Sheet {
-    /// Whether some labels are all the parts of one year or month.
-    fn is_one_period(&self, dimension: usize, labels: &[u32]) -> bool {
-        let times = &self.dimensions[dimension].times;
-        labels.windows(2).all(|pair| {
-            times[pair[0] as usize].0[0] == times[pair[1] as usize].0[0] && times[pair[0] as usize].0[0].is_some()
-        })
-    }
-
     /// The values at each label of a dimension, as the first reading has them.
     pub(crate) fn values_along(&self, scope: &Scope, dimension: usize) -> Vec<(u32, f64)> {
         let cells = Vec::from_iter(&self.cells);
@@ -336,10 +276,7 @@ impl Sheet {
             None => &[Blend::Sum, Blend::Mean],
         };
         let names = &self.dimensions[MEASURES].labels;
-        let is_alike = names.len() > 1
-            && names.last().is_some_and(|last| last != ROWS)
-            && self.measures.windows(2).all(|pair| pair[0].unit == pair[1].unit);
-        let measures = (0..names.len() as u32).map(Some).chain(is_alike.then_some(None));
+        let measures = (0..names.len() as u32).map(Some).chain(self.has_like_measures().then_some(None));
         let inclusions: &[bool] =
             if self.cells.iter().any(|cell| cell.is_incomparable) { &[false, true] } else { &[true] };
         let each = measures.flat_map(|measure| blends.iter().map(move |&blend| (measure, blend)));

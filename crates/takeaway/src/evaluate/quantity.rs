@@ -4,7 +4,7 @@ use chart::LeftOut;
 use scene::number::value as figure;
 use table::Aggregate;
 
-use super::{Finding, Reading, Step};
+use super::{Blend, Finding, Reading, Step};
 use crate::sheet::MEASURES;
 use crate::{Amount, Quantity, Reduce, Relation, Scope, Unit, Verdict};
 
@@ -21,17 +21,17 @@ impl Reading<'_> {
     /// A number of a measure's own in the unit of an amount.
     fn converted(&self, scope: &Scope, value: f64, amount: &Amount, evidence: String) -> Step<Computed> {
         let measure = self.sheet.measure(&self.settle(scope));
-        let whole = value * measure.scale;
+        let (whole, scales) = (value * measure.scale, [1.0, 1e3, 1e6, 1e9].map(|scale| value * scale));
         let (likely, possible) = match (amount.unit, measure.unit) {
             (Unit::Percent | Unit::Points, _) if measure.is_percent => (vec![value], vec![value * 100.0]),
             (Unit::Of(family, size), Some((own, own_size))) if family == own => {
                 (vec![whole * own_size / size], vec![value * own_size / size])
             }
-            (Unit::Of(_, size), None) if !measure.is_percent && size == 1.0 => (vec![whole], vec![value]),
-            (Unit::Plain, _) if measure.is_percent && !amount.is_scaled => (vec![value, value / 100.0], Vec::new()),
-            (Unit::Plain, _) if amount.is_scaled && !measure.is_percent => {
-                (vec![whole], [1.0, 1e3, 1e6, 1e9].map(|scale| value * scale).into())
+            (Unit::Of(_, size), None) if !measure.is_percent && size == 1.0 => {
+                (vec![whole], if amount.is_scaled { scales.into() } else { vec![value] })
             }
+            (Unit::Plain, _) if measure.is_percent && !amount.is_scaled => (vec![value, value / 100.0], Vec::new()),
+            (Unit::Plain, _) if amount.is_scaled && !measure.is_percent => (vec![whole], scales.into()),
             (Unit::Plain, _) if !measure.is_percent => (vec![whole, value], Vec::new()),
             _ => return Err(Finding::unclear(format!("its unit is not that of the values: {evidence}"))),
         };
@@ -64,7 +64,10 @@ impl Reading<'_> {
 
     /// A value; or where a percentage is stated of a measure that is none, its share along any dimension that it names.
     fn value_as(&self, scope: &Scope, amount: &Amount) -> Step<Computed> {
-        let (value, measure) = (self.value(scope)?, self.sheet.measure(&self.settle(scope)));
+        // The mean of plotted means is that of all their rows, though the writer may have averaged the marks.
+        let is_mean = self.sheet.aggregate == Some(Aggregate::Mean);
+        let exact = Self { blend: if is_mean { Blend::Weighted } else { self.blend }, ..*self };
+        let (value, measure) = (exact.value(scope)?, self.sheet.measure(&self.settle(scope)));
         let named = scope
             .labels
             .iter()
@@ -90,6 +93,13 @@ impl Reading<'_> {
         } else {
             self.converted(scope, value, amount, self.told(scope, value))?
         };
+        if is_mean {
+            computed.possible.extend(
+                self.converted(scope, Self { blend: Blend::Mean, ..*self }.value(scope)?, amount, String::new())
+                    .into_iter()
+                    .flat_map(|own| own.likely),
+            );
+        }
         // Without a word for how several values become one, the writer may mean any of them.
         let cells = self.cells(scope);
         if scope.reduce.is_none() && (cells.len() > 1 || cells[0].count > 1.0) {

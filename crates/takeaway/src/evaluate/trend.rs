@@ -4,8 +4,10 @@ use std::cmp::Ordering;
 
 use chart::LeftOut;
 use foldhash::HashMap;
+use table::{Key, Measure, Query};
 
 use super::{Finding, Reading, Step, degree_of, order_of};
+use crate::sheet::MEASURES;
 use crate::{Degree, Pace, Scope, Verdict, Way};
 
 impl Reading<'_> {
@@ -48,7 +50,11 @@ impl Reading<'_> {
         };
         let end = |(label, value): (u32, f64)| self.told(&scope.with(dimension, &[label]), value);
         let evidence = format!("{}, and {}", end(first), end(last))
-            + &if all > 1 { format!(", with {rises} steps up and {falls} down") } else { String::new() };
+            + &if all > 1 {
+                format!(", with {} up and {falls} down", scene::number::counted(rises, "step"))
+            } else {
+                String::new()
+            };
         Ok(Finding {
             verdict: verdict.and(if matches!(way, Way::Up | Way::Down) {
                 degree_of(first.1, last.1, degree)
@@ -59,11 +65,29 @@ impl Reading<'_> {
         })
     }
 
+    /// Of two columns, over all the rows of a table.
+    fn pearson_of_rows(&self, scopes: [&Scope; 2]) -> Option<(f64, usize)> {
+        let (table, columns) = self.sheet.table.as_ref()?;
+        let key = |scope: &Scope| match &scope.labels[..] {
+            [(MEASURES, labels)] => Some(Key::Value(columns.get(labels[0] as usize)?.as_str().into())),
+            _ => None,
+        };
+        let query = Query {
+            keys: scopes.into_iter().map(key).collect::<Option<_>>()?,
+            measures: vec![Measure::Rows],
+            ..Query::default()
+        };
+        let found = table.run(&query).ok()?.columns;
+        let pairs = (0..found[0].len())
+            .filter_map(|row| Some([found[0][row].number()?, found[1][row].number()?, found[2][row].number()?]));
+        Some((stats::pearson(pairs.clone())?, pairs.map(|[.., count]| count as usize).sum()))
+    }
+
     /// The coefficient, and the number of pairs.
     pub(super) fn pearson(&self, one: &Scope, other: &Scope) -> Step<(f64, usize)> {
         let [ones, others] = [one, other].map(|scope| self.cells(scope));
         if ones.iter().any(|cell| cell.count > 1.0) {
-            return Err(Finding::unclear(
+            return self.pearson_of_rows([one, other]).ok_or(Finding::unclear(
                 "the rows are grouped, so their correlation is not known; check it against a scatter plot",
             ));
         }

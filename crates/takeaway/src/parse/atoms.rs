@@ -6,31 +6,10 @@ use super::labels::Lexicon;
 use super::numbers;
 use crate::language::{Token, cue, listed, stems};
 use crate::sheet::MEASURES;
-use crate::{Amount, Relation, Unit};
+use crate::{Amount, Unit};
 
 /// The cues that make a piece of a sentence claim something.
-const PREDICATES: [&str; 20] = [
-    "top",
-    "bottom",
-    "peak",
-    "trough",
-    "more",
-    "less",
-    "beats",
-    "trails",
-    "same",
-    "similar",
-    "up",
-    "down",
-    "surge",
-    "plunge",
-    "flat",
-    "waver",
-    "majority",
-    "correlation",
-    "difference",
-    "above",
-];
+const PREDICATES: &str = "top bottom peak trough more less beats trails same similar up down surge plunge flat waver majority correlation unrelated difference above below";
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Meaning {
@@ -55,14 +34,14 @@ pub(super) struct Atom {
 
 impl Atom {
     pub fn is(&self, class: &str) -> bool {
-        matches!(self.meaning, Meaning::Cue(own) if own == class)
+        matches!(self.meaning, Meaning::Cue(own) if own == class || class == "break" && ["with", "then"].contains(&own))
     }
 
     pub fn is_predicate(&self) -> bool {
-        matches!(self.meaning, Meaning::Amount(_)) || PREDICATES.iter().any(|class| self.is(class)) || self.is("below")
+        matches!(self.meaning, Meaning::Amount(_)) || PREDICATES.split(' ').any(|class| self.is(class))
     }
 
-    fn amount(&mut self) -> Option<&mut Amount> {
+    pub fn amount(&mut self) -> Option<&mut Amount> {
         if let Meaning::Amount(amount) = &mut self.meaning { Some(amount) } else { None }
     }
 }
@@ -105,7 +84,11 @@ impl Lexicon<'_> {
         let is_signed = !token.is_joined
             && previous.is_none_or(|atom| !matches!(atom.meaning, Meaning::Amount(_) | Meaning::Label(..)))
             || previous.is_some_and(|atom| atom.is("comma"));
-        let amount = numbers::amount(rest, is_signed);
+        // The digits of "CO2" or "10:30" are no amount.
+        let is_suffix = token.is_joined
+            && token.number.is_some()
+            && all[at - 1].text.ends_with(|c: char| c.is_alphabetic() || c == ':');
+        let amount = numbers::amount(rest, is_signed).filter(|_| !is_suffix);
         // "2000 tonnes" and "2000%" are not years.
         let is_measured = amount.is_some_and(|(amount, _)| amount.unit != Unit::Plain || amount.is_scaled);
         let (whole, time) = (self.whole(all, at), self.time(all, at).filter(|_| !is_measured));
@@ -117,7 +100,7 @@ impl Lexicon<'_> {
         let phrase = cue(rest);
         if let Some((dimension, labels, length)) = found.filter(|(_, _, length)| {
             phrase.is_none_or(|(_, own)| own <= *length)
-                && (words < 3 || quoted <= *length || token.number.is_some() || at == 0)
+                && (words < 3 || quoted <= *length + 1 || token.number.is_some() || at == 0)
         }) {
             // A name inside a run of the title's words is still a name, so such a run stops before it.
             return one(Meaning::Label(dimension, labels), length);
@@ -144,6 +127,26 @@ impl Lexicon<'_> {
             );
         }
         let is_known = self.known.contains(&token.stem);
+        // After a verb, a number that is none of the sheet's years is a value.
+        let is_stated = previous.is_some_and(|atom| atom.is("is") || atom.is("with")) && !is_known;
+        let time = time.filter(|(_, _, length)| *length > 1 || !is_stated || amount.is_none());
+        // "Ranks second" and "in second place" count from the top.
+        let is_placed = at > 0 && ["rank", "come", "came"].contains(&&*all[at - 1].stem)
+            || rest.get(1).is_some_and(|next| ["place", "position"].contains(&&*next.text));
+        if let Some(place) =
+            listed("ordinal").position(|word| word == token.text).filter(|_| is_placed && ordinal(rest).is_none())
+        {
+            return (vec![Meaning::Ordinal(place), Meaning::Cue("top")], 1);
+        }
+        // In a table of penguins, "344 penguins" is a number of rows.
+        let is_counted = all[at.saturating_sub(2)..at].iter().any(|token| token.number.is_some())
+            && self.noun.last() == Some(&token.stem)
+            && time.is_none();
+        if let Some(rows) = self.measure_of(&[]).flatten().filter(|_| {
+            is_counted && previous.is_some_and(|atom| matches!(atom.meaning, Meaning::Amount(_) | Meaning::Label(..)))
+        }) {
+            return one(Meaning::Label(MEASURES, vec![rows]), 1);
+        }
         match (time, ordinal(rest), amount, phrase) {
             (Some((.., length)), ..) => one(if is_known { Meaning::Topic(1) } else { Meaning::Unknown }, length),
             (_, Some((place, length)), ..) => one(Meaning::Ordinal(place), length),
@@ -173,9 +176,11 @@ impl Lexicon<'_> {
                     {
                         Meaning::Dimension(dimension)
                     }
-                    // "Growth" or "per capita" in the measure's own name is no claim.
+                    // "Growth" or "records" in the measure's own name is no claim.
                     _ if is_known
-                        && (class == "doubt" && token.text.len() > 3 && length == 1 || token.text == "growth") =>
+                        && (class == "doubt" && token.text.len() > 3 && length == 1
+                            || token.text == "growth"
+                            || class == "is" && token.text.ends_with("ds")) =>
                     {
                         Meaning::Topic(1)
                     }
@@ -193,12 +198,10 @@ impl Lexicon<'_> {
         }
     }
 
-    pub(super) fn atoms(&self, written: &[Token]) -> Vec<Atom> {
-        let correct =
-            |token: &Token| Token { stem: self.corrected(token).unwrap_or(&token.stem).clone(), ..token.clone() };
-        let (all, mut atoms, mut at) = (Vec::from_iter(written.iter().map(correct)), Vec::<Atom>::new(), 0);
+    pub(super) fn atoms(&self, all: &[Token]) -> Vec<Atom> {
+        let (mut atoms, mut at) = (Vec::<Atom>::new(), 0);
         while at < all.len() {
-            let (meanings, length) = self.meanings(&all, at, atoms.last());
+            let (meanings, length) = self.meanings(all, at, atoms.last());
             let is_hyphen = all[at].text == "-"
                 && all[at].is_joined
                 && all.get(at + 1).is_some_and(|next| next.is_joined && next.number.is_none());
@@ -208,86 +211,6 @@ impl Lexicon<'_> {
             }));
             at += length;
         }
-        join(atoms)
+        self.settle(atoms, all)
     }
-}
-
-/// Folds hedges into their amounts, and settles the cues whose sense depends on what follows.
-fn join(atoms: Vec<Atom>) -> Vec<Atom> {
-    let mut joined: Vec<Atom> = Vec::new();
-    for mut atom in atoms {
-        let is_last = |joined: &[Atom], back: usize, class: &str| {
-            joined.len().checked_sub(back).is_some_and(|at| joined[at].is(class))
-        };
-        while let Some(amount) = atom.amount() {
-            let hedges = [
-                ("about", Relation::About),
-                ("nearly", Relation::Nearly),
-                ("just_over", Relation::JustOver),
-                ("over", Relation::Over),
-                ("beats", Relation::Over),
-                ("under", Relation::Under),
-                ("at_least", Relation::AtLeast),
-                ("at_most", Relation::AtMost),
-            ];
-            let than = [("more", Relation::Over), ("less", Relation::Under)]
-                .into_iter()
-                .find(|(class, _)| is_last(&joined, 1, "than") && is_last(&joined, 2, class));
-            let found = than.map(|(_, relation)| (relation, 2)).or(hedges
-                .into_iter()
-                .find(|(class, _)| is_last(&joined, 1, class))
-                .map(|(_, relation)| (relation, 1)));
-            let Some((relation, length)) =
-                found.filter(|_| matches!(amount.relation, Relation::Exactly | Relation::About))
-            else {
-                break;
-            };
-            amount.relation = relation;
-            atom.tokens.start = joined[joined.len() - length].tokens.start;
-            joined.truncate(joined.len() - length);
-        }
-        // The "and" of "between A and B" joins no clauses.
-        let opening = joined
-            .iter()
-            .rposition(|earlier| ["between", "and", "to", "break", "comma"].iter().any(|class| earlier.is(class)));
-        if atom.is("and") && opening.is_some_and(|at| joined[at].is("between")) {
-            atom.meaning = Meaning::Cue("to");
-        }
-        joined.push(atom);
-    }
-    for at in 0..joined.len() {
-        let next = joined[at + 1..]
-            .iter()
-            .find(|atom| !atom.is("neutral") && !matches!(atom.meaning, Meaning::Dimension(_) | Meaning::Topic(_)));
-        let is_before_label = next.is_some_and(|next| matches!(next.meaning, Meaning::Label(..)) || next.is("mean"));
-        let follows_verb = joined[..at]
-            .iter()
-            .rev()
-            .find(|atom| !["much", "slightly", "every", "not", "never"].iter().any(|class| atom.is(class)))
-            .is_some_and(|atom| atom.is("is"));
-        joined[at].meaning = Meaning::Cue(match joined[at].meaning {
-            Meaning::Cue("over") if is_before_label && follows_verb => "above",
-            Meaning::Cue("under") if is_before_label && follows_verb => "below",
-            Meaning::Cue("over") if !follows_verb => "neutral",
-            Meaning::Cue("about") if !is_before_label => "neutral",
-            _ => continue,
-        });
-    }
-    // "From 1 to 2 million" is from one million.
-    for at in 2..joined.len() {
-        if let (true, Some(high)) = (joined[at - 1].is("to"), joined[at].amount().copied())
-            && let Some(low) = joined[at - 2].amount().filter(|low| low.unit == Unit::Plain && !low.is_scaled)
-        {
-            let scale = if high.is_scaled { 1e3f64.powf((high.value.abs().log10() / 3.0).floor()) } else { 1.0 };
-            let scale = if low.value < 1000.0 { scale } else { 1.0 };
-            *low = Amount {
-                value: low.value * scale,
-                steps: low.steps.map(|step| step * scale),
-                is_scaled: scale > 1.0,
-                unit: high.unit,
-                ..*low
-            };
-        }
-    }
-    joined
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::atoms::Meaning;
 use super::frame::{Context, Found, Frame, Mention, all};
 use crate::sheet::MEASURES;
 use crate::{Amount, Claim, Degree, Quantity, Reduce, Scope, Unit};
@@ -31,8 +32,21 @@ impl Frame<'_> {
         if !(0..self.sheet.dimensions.len()).any(|dimension| is_compared(&left, dimension)) {
             left = left.within(self.context.subject.as_ref()?);
         }
-        let compared: Vec<usize> =
-            (0..self.sheet.dimensions.len()).filter(|&dimension| is_compared(&left, dimension)).collect();
+        // "A in North is above B in every store" sets one store against each.
+        let is_each = |dimension: usize| {
+            self.atoms[split..]
+                .windows(2)
+                .any(|pair| pair[0].is("every") && pair[1].meaning == Meaning::Dimension(dimension))
+        };
+        let is_lone = |dimension: usize| {
+            left.get(dimension).is_some_and(|labels| labels.len() == 1)
+                && right.get(dimension).is_none()
+                && is_each(dimension)
+        };
+        let compared: Vec<usize> = (0..self.sheet.dimensions.len())
+            .filter(|&dimension| is_compared(&left, dimension) || is_lone(dimension))
+            .collect();
+        let taken: Vec<usize> = compared.iter().copied().filter(|&dimension| !is_lone(dimension)).collect();
         let shared = compared
             .iter()
             .fold(left.within(&right).within(&self.context.setting), |scope, &dimension| scope.without(dimension));
@@ -53,11 +67,11 @@ impl Frame<'_> {
                 vec![own]
             }
         };
-        (!compared.is_empty()).then(|| Sides {
+        (!taken.is_empty()).then(|| Sides {
             left: each(&left, &before),
             right: each(&right, &after),
             shared,
-            compared: compared.clone(),
+            compared: taken,
         })
     }
 
@@ -130,21 +144,26 @@ impl Frame<'_> {
         }
         self.only(&[
             "more", "beats", "above", "less", "trails", "below", "same", "similar", "than", "as", "against", "much",
-            "slightly", "every", "others", "by", "from", "to", "between", "since", "before",
+            "slightly", "every", "never", "others", "by", "from", "to", "between", "since", "before",
         ])?;
         let order = [Ordering::Greater, Ordering::Less, Ordering::Equal][if lesser > 0 { 1 } else { 2 * equal }];
         let marked = self.find(&["than", "beats", "trails", "above", "below", "against"]);
         let split = marked.or_else(|| self.second_mention().filter(|_| equal > 0 || ratio.is_some()))?;
         let has_rival = self.mentions.iter().any(|mention| {
-            mention.at > split && self.mentions.iter().any(|own| own.at < split && own.dimension == mention.dimension)
+            mention.at >= split && self.mentions.iter().any(|own| own.at < split && own.dimension == mention.dimension)
         });
         if !has_rival
             && self.atoms[split..].iter().any(|atom| atom.is("others") || atom.is("mean") || atom.is("every"))
             && self.context.subject.is_none()
+            && !self.has("never")
         {
             return self.against_the_rest(split, order);
         }
-        let sides = self.sides(split).filter(|_| self.amounts.len() < 2 && !self.has("others"))?;
+        let sides = self.sides(split).filter(|sides| {
+            self.amounts.len() < 2
+                && !self.has("others")
+                && (!self.has("never") || sides.left.len() * sides.right.len() == 1)
+        })?;
         let degree = if self.has("similar") { Degree::Slight } else { self.degree() };
         self.each_pair(&sides, |left, right| {
             let compare = Claim::Compare { left: left.clone(), right: right.clone(), order, degree };
@@ -199,9 +218,10 @@ impl Frame<'_> {
 
     pub(super) fn correlation(&self) -> Found {
         let is_joint = self.count(&["up", "down"]) == 2 && self.has("as");
-        self.find(&["correlation"]).or(is_joint.then_some(0))?;
+        self.find(&["correlation", "unrelated"]).or(is_joint.then_some(0))?;
         self.only(&[
             "correlation",
+            "unrelated",
             "positive",
             "negative",
             "strong",
@@ -218,10 +238,15 @@ impl Frame<'_> {
             .filter(|_| self.amounts.len() < 2 && (is_joint || self.count(&["up", "down"]) == 0))?;
         let sign = match () {
             () if is_joint => Some(if self.count(&["up"]) == 1 { Ordering::Less } else { Ordering::Greater }),
-            () => [("no", Ordering::Equal), ("negative", Ordering::Less), ("positive", Ordering::Greater)]
-                .into_iter()
-                .find(|(class, _)| self.has(class))
-                .map(|(_, sign)| sign),
+            () => [
+                ("no", Ordering::Equal),
+                ("unrelated", Ordering::Equal),
+                ("negative", Ordering::Less),
+                ("positive", Ordering::Greater),
+            ]
+            .into_iter()
+            .find(|(class, _)| self.has(class))
+            .map(|(_, sign)| sign),
         };
         self.each_pair(&sides, |one, other| {
             let stated = self

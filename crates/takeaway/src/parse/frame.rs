@@ -5,8 +5,7 @@ use crate::sheet::MEASURES;
 use crate::{Amount, Claim, Degree, Reduce, Scope, Sheet};
 
 /// The cues that any claim may have.
-const HARMLESS: [&str; 13] =
-    ["neutral", "is", "in", "and", "comma", "break", "shows", "chart", "share", "total", "mean", "not", "doubt"];
+const HARMLESS: &str = "neutral is in and comma break with then shows chart share total mean not doubt throughout owns";
 
 /// What the clause before was about.
 #[derive(Debug, Clone, Default)]
@@ -43,6 +42,8 @@ pub(super) struct Frame<'a> {
     pub mentions: Vec<Mention>,
     /// Each with its place and the cue that leads to it.
     pub amounts: Vec<(usize, Amount, &'static str)>,
+    /// Whether its sentence tells one thing after another, so that a rise with no times is not over all of them.
+    pub is_sequence: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -63,12 +64,18 @@ impl<'a> Frame<'a> {
                     after = "";
                 }
                 Meaning::Amount(amount) => amounts.push((at, *amount, std::mem::take(&mut after))),
+                // In "A's best store", A is only the setting.
+                Meaning::Cue("owns") => mentions
+                    .last_mut()
+                    .into_iter()
+                    .filter(|last| ["", "is"].contains(&last.after))
+                    .for_each(|last| last.after = "in"),
                 Meaning::Cue("neutral" | "every") | Meaning::Dimension(_) => {}
                 Meaning::Cue(class) => after = class,
                 _ => after = if after == "in" { "" } else { after },
             }
         }
-        Self { sheet, atoms, context, mentions, amounts }
+        Self { sheet, atoms, context, mentions, amounts, is_sequence: false }
     }
 
     /// The place of the first cue of some classes.
@@ -87,7 +94,7 @@ impl<'a> Frame<'a> {
     /// Nothing if the clause has a cue that a kind of claim would pass over.
     pub fn only(&self, classes: &[&str]) -> Option<()> {
         let is_fine = |atom: &Atom| match atom.meaning {
-            Meaning::Cue(class) => HARMLESS.contains(&class) || classes.contains(&class),
+            Meaning::Cue(class) => HARMLESS.split(' ').any(|own| own == class) || classes.contains(&class),
             Meaning::Ordinal(_) => classes.contains(&"ordinal"),
             _ => true,
         };
@@ -173,8 +180,9 @@ impl<'a> Frame<'a> {
         let is_listed = |dimension: usize| {
             self.mentions.iter().filter(|mention| mention.dimension == dimension).count() > 1 && !self.has("to")
         };
-        let every =
-            self.find(&["every"]).filter(|&at| !self.atoms[at + 1..].iter().take(2).any(|atom| atom.is("others")));
+        let every = self.find(&["every", "never"]).filter(|&at| {
+            self.atoms[at].is("never") || !self.atoms[at + 1..].iter().take(2).any(|atom| atom.is("others"))
+        });
         let several = scope.labels.iter().find(|(dimension, labels)| {
             labels.len() > 1 && (is_listed(*dimension) && scope.reduce != Some(Reduce::Sum) || every.is_some())
         });
@@ -186,7 +194,8 @@ impl<'a> Frame<'a> {
             ),
             (None, None) => return claim(scope),
         };
-        Some(Claim::Every(dimension, labels, claim(&scope.without(dimension))?.into()))
+        let each = claim(&scope.without(dimension))?;
+        Some(Claim::Every(dimension, labels, if self.has("never") { Claim::Not(each.into()) } else { each }.into()))
     }
 
     /// A clause that claims nothing is true if it says what the title does, over the times that the sheet has.
@@ -214,11 +223,12 @@ impl<'a> Frame<'a> {
 
     /// The claim that accounts for every cue and amount, with the context for the next clause.
     pub fn claim(&self) -> Found {
-        let kinds: [fn(&Self) -> Found; 8] = [
+        let kinds: [fn(&Self) -> Found; 9] = [
             Self::next_place,
             Self::correlation,
             Self::comparison,
             Self::difference,
+            Self::widest,
             Self::rank,
             Self::trend,
             Self::value,
@@ -239,7 +249,20 @@ impl<'a> Frame<'a> {
                     pair[0].is("not") && matches!(pair[1].meaning, Meaning::Label(..) | Meaning::Topic(_))
                 }) =>
             {
-                Some((Claim::Not(claim.into()), context))
+                // "Not higher in every store" may deny it of one store or of each.
+                let each = if let Claim::Every(dimension, labels, inner) = &claim {
+                    Some(Claim::Every(*dimension, labels.clone(), Claim::Not(inner.clone()).into()))
+                } else {
+                    None
+                };
+                let denial = Claim::Not(claim.into());
+                Some((
+                    match each {
+                        Some(each) => Claim::Either(vec![denial, each]),
+                        None => denial,
+                    },
+                    context,
+                ))
             }
             true => None,
             false => Some((claim, context)),

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::Sheet;
-use crate::language::{Token, cue, stems, tokens};
+use crate::language::{Token, cue, listed, stems, tokens};
 use crate::sheet::{MEASURES, ROWS};
 use crate::when::When;
 
@@ -24,6 +24,10 @@ pub(crate) struct Lexicon<'a> {
     /// The stems of each title, and of the names of the dimensions and of a lone measure.
     topics: Vec<Vec<String>>,
     pub(super) known: HashSet<String>,
+    /// The stems of the measures' names, among which are their units.
+    pub(super) units: HashSet<String>,
+    /// The stems of what a table's rows are.
+    pub(super) noun: Vec<String>,
     /// The stems of each dimension's name.
     names: Vec<Vec<String>>,
 }
@@ -69,7 +73,17 @@ impl<'a> Lexicon<'a> {
         topics.extend(measures().next().map(|first| {
             first.stems.iter().filter(|stem| measures().all(|entry| entry.stems.contains(stem))).cloned().collect()
         }));
-        Self { sheet, known: topics.iter().flatten().cloned().collect(), entries, holding, topics, names }
+        let mut known: HashSet<String> = topics.iter().flatten().cloned().collect();
+        let symbols =
+            sheet.dimensions[MEASURES].labels.iter().flat_map(|name| tokens(name)).filter(|token| !token.is_word());
+        known.extend(symbols.map(|token| token.stem));
+        let implied = listed("implies")
+            .filter_map(|entry| entry.split_once(" = "))
+            .filter(|(word, _)| stems(word).iter().any(|stem| known.contains(stem)));
+        known.extend(Vec::from_iter(implied.flat_map(|(_, others)| stems(others))));
+        let units = sheet.dimensions[MEASURES].labels.iter().flat_map(|name| stems(name)).collect();
+        let noun = sheet.table.as_ref().map(|(table, _)| stems(&table.profile().name)).unwrap_or_default();
+        Self { sheet, known, units, noun, entries, holding, topics, names }
     }
 
     /// The dimension whose name has a word.
@@ -93,14 +107,30 @@ impl<'a> Lexicon<'a> {
     fn is_marked(&self, entry: &Entry, all: &[Token], at: usize, end: usize) -> bool {
         let (token, label) = (&all[at], self.sheet.label(entry.dimension, entry.label));
         let neighbours = [at.checked_sub(1).map(|before| &all[before]), all.get(end)];
-        let is_named = neighbours[0].is_some_and(|before| {
-            self.names[entry.dimension].contains(&before.stem) && is_content(before)
-                || self.names[entry.dimension].last() == Some(&before.stem)
-        });
+        let is_named =
+            all[..at].iter().rfind(|before| before.is_word() || !label.contains(&*before.text)).is_some_and(|before| {
+                self.names[entry.dimension].contains(&before.stem) && is_content(before)
+                    || [self.names[entry.dimension].first(), self.names[entry.dimension].last()]
+                        .contains(&Some(&before.stem))
+            });
         let is_quoted = neighbours.iter().all(|token| token.is_some_and(|token| ["\"", "'"].contains(&&*token.text)));
         let next = cue(&all[end..]).map(|(class, _)| class);
         match () {
+            // Where the measure is "b" and a label is "B", the case tells them apart.
+            () if entry.main == 1
+                && entry.dimension != MEASURES
+                && token.written != label
+                && self.topics.iter().any(|name| name[..] == entry.stems[..])
+                && !is_quoted =>
+            {
+                false
+            }
             () if is_named || is_quoted => true,
+            () if token.text.starts_with("other")
+                && neighbours[1].is_some_and(|after| ["category", "slice", "segment"].contains(&&*after.text)) =>
+            {
+                true
+            }
             () if all[at..end].iter().all(|token| token.number.is_some() || !token.is_word()) => {
                 entry.main > 1 || self.sheet.dimensions[entry.dimension].is_time() && token.text.len() == 4
             }
@@ -112,19 +142,23 @@ impl<'a> Lexicon<'a> {
             // "A" begins "A beats B" as a label, and "A total of" as an article.
             () if token.text == "a" && at == 0 => {
                 label.starts_with('A')
-                    && (neighbours[1].is_some_and(|after| ["has", "had", "'s"].contains(&&*after.text))
-                        || next.is_some_and(|class| {
-                            ![
-                                "neutral", "total", "more", "less", "much", "slightly", "steadily", "share",
-                                "majority", "up", "down", "chart",
-                            ]
-                            .contains(&class)
-                        }))
+                    && (neighbours[1].is_some_and(|after| {
+                        ["had", "did", "made", "sold"].contains(&&*after.text)
+                            || after.text.ends_with('s') && !after.text.ends_with("ss") && after.text != "series"
+                    }) || next.is_some_and(|class| {
+                        ![
+                            "neutral", "total", "more", "less", "much", "slightly", "steadily", "share", "majority",
+                            "up", "down", "chart",
+                        ]
+                        .contains(&class)
+                    }))
             }
             () => {
                 token.is_capitalized()
-                    && label.starts_with(&*token.written)
-                    && (at > 0 || !matches!(cue(&all[at..]), Some((class, _)) if class != "neutral"))
+                    && (label.starts_with(&*token.written) || token.written.strip_suffix('s') == Some(label))
+                    && (at > 0
+                        || neighbours[1].is_some_and(|after| ["is", "was", "has", "had"].contains(&&*after.text))
+                        || !matches!(cue(&all[at..]), Some((class, _)) if class != "neutral"))
             }
         }
     }
@@ -141,6 +175,8 @@ impl<'a> Lexicon<'a> {
                 [",", ";", "."].contains(&&*token.text)
                     && !self.sheet.label(entry.dimension, entry.label).contains(&*token.text)
             });
+            // Nor is it the start of a longer word, as "B" is of "B2".
+            let is_cut = is_cut || all.get(end).is_some_and(|next| next.is_joined && next.number.is_some());
             (!is_cut && self.is_marked(entry, all, at, end)).then_some((end, count == entry.stems.len()))
         };
         let candidates = self
@@ -227,23 +263,6 @@ impl<'a> Lexicon<'a> {
             || entry.stems[..entry.main].iter().filter(|stem| has(stem)).count() * 2 > entry.main;
         let is_own = said.iter().any(|token| is_content(token) && !self.known.contains(&token.stem));
         (is_enough && is_own).then(|| (entry.dimension, vec![entry.label], length))
-    }
-
-    /// The stem of the sheet's that a long word in lower case is one slip away from. Names are never guessed at, since
-    /// Iceland is one slip from Ireland.
-    pub(super) fn corrected(&self, token: &Token) -> Option<&String> {
-        let is_near = |stem: &&String| {
-            stem.len() >= 6 && stem[..1] == token.stem[..1] && strsim::damerau_levenshtein(stem, &token.stem) == 1
-        };
-        let is_typo = token.stem.is_ascii()
-            && token.stem.len() >= 6
-            && !token.is_capitalized()
-            && is_content(token)
-            && !self.known.contains(&token.stem)
-            && !self.holding.contains_key(&token.stem);
-        is_typo.then(|| {
-            self.known.iter().chain(self.holding.keys()).filter(|stem| stem.is_ascii()).filter(is_near).min()
-        })?
     }
 
     /// The measure that has one of some words in its name, or with none the number of rows. The inner value is none

@@ -9,8 +9,10 @@ mod frame;
 mod labels;
 mod numbers;
 mod rank;
+mod settle;
 mod trend;
 mod value;
+mod widest;
 
 use std::ops::Range;
 
@@ -84,6 +86,7 @@ impl Lexicon<'_> {
         let (atoms, mut found) = (self.atoms(&all), Vec::new());
         for sentence in atoms.split(|atom| ends_sentence(atom, &all)).filter(|sentence| !sentence.is_empty()) {
             let (mut context, mut doubts) = (Context::default(), Vec::new());
+            let is_sequence = sentence.iter().any(|atom| atom.is("then") || atom.is("followed"));
             for range in clauses(sentence) {
                 let atoms = &sentence[range];
                 let span = |tokens: Range<usize>| {
@@ -91,7 +94,7 @@ impl Lexicon<'_> {
                 };
                 let unknown = atoms.iter().filter(|atom| atom.is("doubt") || atom.meaning == Meaning::Unknown);
                 let unknown: Vec<String> = unknown.map(|atom| span(atom.tokens.clone()).trim().to_owned()).collect();
-                let frame = Frame::new(self.sheet, atoms, &context);
+                let frame = Frame { is_sequence, ..Frame::new(self.sheet, atoms, &context) };
                 // What leans on a clause that was not understood is not understood either.
                 let leans = !frame.stands_alone();
                 let (claim, next) = frame.claim().unzip();

@@ -77,6 +77,8 @@ impl Frame<'_> {
             named.iter().find(|mention| mention.dimension == MEASURES && mention.at < cue && mention.after != "in");
         if column.is_some()
             && !is_peak
+            && self.sheet.has_like_measures()
+            && self.find(&["total", "mean"]).is_none()
             && named
                 .iter()
                 .all(|mention| mention.dimension == MEASURES || mention.after == "in" && !follows_verb(mention))

@@ -19,7 +19,12 @@ impl Frame<'_> {
             .map(|(_, amount, _)| if amount.value > 1.0 { Way::Up } else { Way::Down });
         match Vec::from_iter(ways.iter().filter(|(_, classes)| self.find(classes).is_some()))[..] {
             [(way, _)] => Some(*way),
-            [] => multiple,
+            [] => match self.amounts[..] {
+                [(_, from, "from"), (_, to, "to")] if self.has("moves") => {
+                    Some(if to.value > from.value { Way::Up } else { Way::Down })
+                }
+                _ => multiple,
+            },
             _ => None,
         }
     }
@@ -45,8 +50,8 @@ impl Frame<'_> {
     pub(super) fn trend(&self) -> Found {
         let (way, dimension) = (self.way()?, self.course()?);
         self.only(&[
-            "up", "down", "surge", "plunge", "flat", "waver", "steadily", "stepwise", "much", "slightly", "from", "to",
-            "between", "since", "before", "by", "every", "than", "as",
+            "up", "down", "surge", "plunge", "flat", "waver", "moves", "steadily", "stepwise", "much", "slightly",
+            "from", "to", "between", "since", "before", "by", "every", "than", "as",
         ])?;
         let (times, others): (Vec<&Mention>, Vec<&Mention>) =
             self.mentions.iter().partition(|mention| mention.dimension == dimension);
@@ -72,12 +77,18 @@ impl Frame<'_> {
                 (last.clone(), Some(one.clone()))
             }
             // "Rose in 2015" is from the step before, unless 2015 is itself a stretch of months.
-            [one] if one.labels.len() == 1 && one.after != "by" => (
-                Some(Mention { labels: vec![*order.get(place(one)?.checked_sub(1)?)?], ..one.clone() }),
-                Some(one.clone()),
-            ),
+            [one]
+                if one.labels.len() == 1
+                    && one.after != "by"
+                    && self.amounts.iter().all(|(.., after)| *after != "from") =>
+            {
+                (
+                    Some(Mention { labels: vec![*order.get(place(one)?.checked_sub(1)?)?], ..one.clone() }),
+                    Some(one.clone()),
+                )
+            }
             [] if before.is_some() && !self.amounts.is_empty() => (before, last),
-            [] if last.is_none() => (None, None),
+            [] if last.is_none() && !self.is_sequence => (None, None),
             _ => return None,
         };
         let stretch = self.stretch(dimension, from.as_ref(), to.as_ref()).filter(|stretch| stretch.len() > 1)?;

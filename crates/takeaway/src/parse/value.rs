@@ -81,10 +81,18 @@ impl Frame<'_> {
         ])?;
         let stated = self.scope(&self.mentions)?;
         let names_subject = self.mentions.iter().any(|mention| mention.dimension != MEASURES);
-        let earlier =
-            self.context.subject.as_ref().filter(|_| !names_subject && !self.has("every") && stated.reduce.is_none());
+        let earlier = self
+            .context
+            .subject
+            .as_ref()
+            .filter(|_| !names_subject && !self.has("every") && (stated.reduce.is_none() || self.has("with")));
         let mut scope = stated.within(earlier.unwrap_or(&self.context.setting));
-        scope.reduce = scope.reduce.or(earlier.and_then(|earlier| earlier.reduce)).or(self.context.setting.reduce);
+        // "With a total of" only brings in the subject's value.
+        scope.reduce = scope
+            .reduce
+            .filter(|_| earlier.is_none() || !self.has("total"))
+            .or(earlier.and_then(|earlier| earlier.reduce))
+            .or(self.context.setting.reduce);
         let (at, amount, after) = match self.amounts[..] {
             [] => return None,
             [one] => one,
@@ -115,37 +123,35 @@ impl Frame<'_> {
         if is_open
             && scope.reduce.is_none()
             && scope.get(MEASURES).is_none()
-            && self.find(&["every", "never"]).is_none()
+            && self.find(&["every", "never", "throughout"]).is_none()
         {
             return None;
         }
         let plain = |scope: &Scope| Some(Claim::Is(Quantity::Value(scope.clone()), amount));
-        let claim = match self.has("never") {
-            true => {
-                let dimension = self.dimension(&scope, 0).or(scope
-                    .labels
-                    .iter()
-                    .find(|(_, labels)| labels.len() > 1)
-                    .map(|(own, _)| *own))?;
-                Claim::Every(
-                    dimension,
-                    scope.get(dimension).unwrap_or_default().to_vec(),
-                    Claim::Not(plain(&scope.without(dimension))?.into()).into(),
-                )
+        let open_time = self
+            .sheet
+            .open(&scope)
+            .chain(scope.labels.iter().filter(|(_, labels)| labels.len() > 1).map(|(own, _)| *own))
+            .find(|&own| self.is_time(own));
+        let claim = match open_time
+            .filter(|_| self.has("throughout") && scope.reduce.is_none() && self.find(&["every", "never"]).is_none())
+        {
+            Some(time) => {
+                Claim::Every(time, scope.get(time).unwrap_or_default().to_vec(), plain(&scope.without(time))?.into())
             }
             // "A and B make up 60%" may be each or both.
-            false
-                if self.mentions.iter().filter(|mention| mention.after != "in").count() > 1
-                    && scope.reduce.is_none()
-                    && !self.has("every")
-                    && scope.labels.iter().any(|(_, labels)| labels.len() > 1) =>
+            None if !self.has("never")
+                && self.mentions.iter().filter(|mention| mention.after != "in").count() > 1
+                && scope.reduce.is_none()
+                && !self.has("every")
+                && scope.labels.iter().any(|(_, labels)| labels.len() > 1) =>
             {
                 Claim::Either(vec![
                     self.distribute(&scope, plain, &[])?,
                     plain(&Scope { reduce: Some(crate::Reduce::Sum), ..scope.clone() })?,
                 ])
             }
-            false => self.distribute(&scope, plain, &[])?,
+            None => self.distribute(&scope, plain, &[])?,
         };
         let setting = Scope { labels: scope.labels.clone(), reduce: stated.reduce };
         Some((

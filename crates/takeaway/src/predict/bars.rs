@@ -8,8 +8,9 @@ use super::model::{Types, Vector, score};
 use crate::comparison::{Approach, Cardinality, Comparison};
 use crate::{Claim, Sheet};
 
-/// The difference in pixels that half of all readers are assumed to see, with a shared baseline and without one.
-const NOTICED: [f64; 2] = [2.0, 10.0];
+/// The difference that half of all readers are assumed to see: in pixels and, without a shared baseline, this share of
+/// the longer bar besides.
+const NOTICED: [f64; 2] = [2.0, 0.1];
 
 /// A bar as if it stood upright.
 #[derive(Clone, Copy)]
@@ -73,7 +74,7 @@ impl<'a> Bars<'a> {
 
     /// In the order of [`super::model::FEATURES`].
     pub fn features(&self, comparison: &Comparison) -> Vector {
-        let (approach, cardinality) = (comparison.approach(self.sheet), comparison.cardinality);
+        let (approach, cardinality) = (comparison.approach(self.sheet), comparison.cardinality(self.sheet));
         let nearness = self.mean(comparison, |Bar { rect: a, .. }, Bar { rect: b, .. }| {
             let gap = (a.left - b.right)
                 .max(b.left - a.right)
@@ -101,7 +102,8 @@ impl<'a> Bars<'a> {
     pub fn visibility(&self, comparison: &Comparison) -> f64 {
         self.mean(comparison, |a, b| {
             let difference = (a.length - b.length).abs();
-            difference / (difference + NOTICED[usize::from(!share_baseline(a, b))])
+            let unaligned = if share_baseline(a, b) { 0.0 } else { NOTICED[1] * a.length.abs().max(b.length.abs()) };
+            difference / (difference + NOTICED[0] + unaligned)
         })
     }
 

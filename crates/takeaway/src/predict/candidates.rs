@@ -145,6 +145,7 @@ impl Focus<'_> {
                 parts.into_iter().collect::<Option<_>>().map(Claim::All)
             });
             self.claims.extend(match order(&ones[a], &others[a]) {
+                Some(same) if Some(same) == order(&ones[b], &others[b]) && places.len() == 2 => None,
                 Some(same) if Some(same) == order(&ones[b], &others[b]) => Some(Claim::Every(
                     ELEMENTS,
                     Vec::from_iter([elements[0].min(elements[1]), elements[0].max(elements[1])]),
@@ -209,7 +210,7 @@ pub(super) fn candidates(sheet: &Sheet) -> (Vec<Claim>, Vec<usize>) {
     groups.iter().skip(1).for_each(|other| focus.between(&groups[0], other));
     if groups.len() > 1 {
         let whole = sheet.together(&Scope::default());
-        focus.claims.extend(extremes(sheet, &whole, ELEMENTS));
+        focus.claims.extend(extremes(sheet, &whole, ELEMENTS).into_iter().filter(|_| sheet.measures.len() == 1));
         for dimension in groups[0]
             .scope
             .labels

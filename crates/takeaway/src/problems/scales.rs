@@ -21,7 +21,12 @@ pub(super) fn cut(Subject { plot, .. }: &Subject) -> Found {
     }
     let is_length = matches!(plot.mark(), Mark::Bar | Mark::Area) && !plot.is_log(Axis::Y);
     let text = match y.limits {
-        [Some(start), _] if start > 0.0 && least > start && most > least && plot.layout() == BarLayout::Grouped => {
+        [Some(start), _]
+            if start > 0.0
+                && least > start
+                && most > least
+                && (plot.layout() == BarLayout::Grouped || !plot.has_series()) =>
+        {
             format!(
                 "The axis starts at {}, so the largest value looks {} times the smallest when it is {} times.",
                 value(start),

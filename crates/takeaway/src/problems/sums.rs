@@ -60,23 +60,25 @@ pub(super) fn pie(subject @ Subject { plot, sheet, .. }: &Subject) -> Found {
 
 pub(super) fn rates(subject @ Subject { plot, sheet, .. }: &Subject) -> Found {
     let (field, title) = (plot.chart().layers[0].measure(), sheet.dimensions[0].labels.first()?);
-    let is_rate = sheet.measures[0].is_rate && !matches!(field.aggregate, Some(Aggregate::Count | Aggregate::Distinct))
-        || !plot.chart().is_additive(field) && field.aggregate == Some(Aggregate::Sum);
+    let is_rate = sheet.measures[0].is_rate && !matches!(field.aggregate, Some(Aggregate::Count | Aggregate::Distinct));
     // Percentages of one whole do add up.
     let are_parts = [false, true].iter().any(|&by_x| subject.totals(by_x).into_iter().all(is_whole))
-        || plot.rows().iter().any(|datum| datum.share.is_some()) && !is_rate;
+        || plot.rows().iter().any(|datum| datum.share.is_some());
     let most = plot.rows().iter().map(|datum| datum.count).max()?;
     let is_stacked = matches!(plot.mark(), Mark::Bar | Mark::Area)
         && plot.layout() != BarLayout::Grouped
         && subject.totals(true).len() < plot.rows().len();
     match () {
         () if are_parts || plot.mark() == Mark::Arc => None,
-        () if is_rate && field.aggregate == Some(Aggregate::Sum) && most > 1 => Some((
-            format!(
-                "{title} adds up rates or averages, up to {most} in one mark, so it grows with the number of rows."
-            ),
-            "Use the mean, weighted by what each rate is of, or divide the totals.",
-        )),
+        // The sum of a computed ratio is plotted as the ratio of the sums.
+        () if is_rate && field.aggregate == Some(Aggregate::Sum) && plot.chart().is_additive(field) && most > 1 => {
+            Some((
+                format!(
+                    "{title} adds up rates or averages, up to {most} in one mark, so it grows with the number of rows."
+                ),
+                "Use the mean, weighted by what each rate is of, or divide the totals.",
+            ))
+        }
         () if is_stacked && (is_rate || subject.is_averaged()) => Some((
             format!("{title} is stacked, but rates and averages do not add up to a total."),
             "Set the marks side by side.",

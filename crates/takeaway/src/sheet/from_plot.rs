@@ -66,6 +66,17 @@ impl Sheet {
         ];
         let mut columns: Vec<_> =
             others.into_iter().filter_map(|(channel, pick)| Some(dimension(channel?, rows, pick))).collect();
+        // One field on two channels is one dimension.
+        let is_repeat = |at: usize| {
+            columns[..at].iter().any(|(own, labels)| {
+                own.name == columns[at].0.name
+                    && labels
+                        .iter()
+                        .zip(&columns[at].1)
+                        .all(|(a, b)| own.labels[*a as usize] == columns[at].0.labels[*b as usize])
+            })
+        };
+        columns = (0..columns.len()).filter(|&at| !is_repeat(at)).map(|at| columns[at].clone()).collect();
         let mut seen = foldhash::HashSet::default();
         let key = |at: usize| Vec::from_iter(columns.iter().chain(&measured).map(|(_, labels)| labels[at]));
         if is_scatter || !(0..rows.len()).all(|at| seen.insert(key(at))) {
@@ -77,12 +88,17 @@ impl Sheet {
         }
 
         let is_box = plot.mark() == Mark::Boxplot;
-        let names = || {
-            values
-                .iter()
-                .map(|(channel, _)| format!("{}{}", if is_box { "Median " } else { "" }, channel.title))
-                .collect()
+        // A pie's values are the parts themselves, whatever its title calls them.
+        let name = |channel: &Channel| match channel
+            .title
+            .strip_prefix("Share of ")
+            .filter(|_| plot.mark() == Mark::Arc && plot.origin().is_none())
+        {
+            Some(things) if layer.measure().aggregate == Some(Aggregate::Count) => format!("Number of {things}"),
+            Some(measure) => measure.to_owned(),
+            None => format!("{}{}", if is_box { "Median " } else { "" }, channel.title),
         };
+        let names = || values.iter().map(|(channel, _)| name(channel)).collect();
         let first = measured.as_ref().map_or_else(
             || Dimension::new("", names(), false),
             |(dimension, _)| Dimension { name: String::new(), ..dimension.clone() },
@@ -117,6 +133,6 @@ impl Sheet {
         let is_shared = plot.mark() != Mark::Arc && rows.iter().any(|datum| datum.share.is_some());
         let aggregate = if is_box { Some(Aggregate::Median) } else { layer.measure().aggregate.filter(|_| !is_shared) };
         let dimensions = [first].into_iter().chain(columns.into_iter().map(|(dimension, _)| dimension)).collect();
-        Self { dimensions, measures, cells, topic, aggregate, left_out }
+        Self { dimensions, measures, cells, topic, aggregate, left_out, table: None }
     }
 }

@@ -115,7 +115,10 @@ impl Sheet {
                 }
             }
         }
-        if amounts.is_empty() || rows.iter().any(|&count| count > 1.0) && !is_list || keys.len() > 1 {
+        // Where there is one row for nearly every combination of labels, their number says nothing.
+        let is_grid = dimensions.iter().map(|dimension| dimension.labels.len() as f64).product::<f64>()
+            <= 1.5 * rows.len() as f64;
+        if amounts.is_empty() || rows.iter().any(|&count| count > 1.0) && !is_list || !is_grid {
             let cell = |(group, &rows): (usize, &f64)| Cell {
                 labels: labels(names.len(), group),
                 sum: rows,
@@ -129,7 +132,8 @@ impl Sheet {
             measures.push(Measure::new("", None, ""));
         }
         dimensions.insert(0, Dimension::new("", names, false));
-        Ok(Self { dimensions, measures, cells, topic, aggregate: None, left_out: LeftOut::Nothing })
+        let table = Some((table.clone(), amounts.iter().map(|column| column.name.clone()).collect()));
+        Ok(Self { table, dimensions, measures, cells, topic, aggregate: None, left_out: LeftOut::Nothing })
     }
 }
 

@@ -111,7 +111,7 @@ impl Measure {
 }
 
 /// The values of a chart or a table.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Sheet {
     pub(crate) dimensions: Vec<Dimension>,
     pub(crate) measures: Vec<Measure>,
@@ -122,6 +122,8 @@ pub struct Sheet {
     /// What each cell is of the table's rows; none for their own values.
     pub(crate) aggregate: Option<Aggregate>,
     pub(crate) left_out: LeftOut,
+    /// Of a table: itself and the column of each measure, for what its groups do not tell.
+    pub(crate) table: Option<(table::Table, Vec<String>)>,
 }
 
 impl Sheet {
@@ -129,6 +131,14 @@ impl Sheet {
     pub fn titled(mut self, title: Option<&str>) -> Self {
         self.topic.extend(title.map(str::to_owned));
         self
+    }
+
+    /// Whether its measures could be the labels of one, as the columns of a wide table are.
+    pub(crate) fn has_like_measures(&self) -> bool {
+        let is_like = |pair: &[Measure]| (pair[0].unit, pair[0].is_percent) == (pair[1].unit, pair[1].is_percent);
+        self.measures.len() > 1
+            && self.dimensions[MEASURES].labels.last().is_some_and(|last| last != ROWS)
+            && self.measures.windows(2).all(is_like)
     }
 
     /// A scope whose values are added up if they add up, and otherwise averaged.
