@@ -109,7 +109,7 @@ def fault(spec: Json, rows: list[Json]) -> str | None:
             left.remove(row)
     kinds = {group["marktype"] for group in groups}
     for axis, sign in (("y", -1), ("x", 1)):
-        values = [row.get("share", row[axis]) for row in rows]
+        values = [row["share" if "share" in row else axis] for row in rows]
         if (
             kinds in ({"line"}, {"area"})
             and len(items) == len(rows)

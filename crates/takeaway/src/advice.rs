@@ -48,7 +48,7 @@ pub struct Counsel {
 }
 
 /// What tells a bar from the others, wherever it is moved.
-fn identity<'a>(plot: &'a Plot, swaps: bool) -> impl Iterator<Item = [&'a Value; 3]> {
+fn identity(plot: &Plot, swaps: bool) -> impl Iterator<Item = [&Value; 3]> {
     let has_series = plot.has_series();
     plot.rows().iter().map(move |Datum { x, color, facet, .. }| {
         let [group, panel] = if has_series { [color, facet] } else { [facet, &Value::Null] };

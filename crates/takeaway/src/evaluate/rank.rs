@@ -88,7 +88,11 @@ impl Reading<'_> {
             let told = |&(label, value): &(u32, f64)| self.told(&scope.with(dimension, &[label]), value);
             stands(self.ranking(scope, dimension, standing.from_top)?, labels, Standing { count, ..standing }, &told)
         };
-        let Some(periods) = self.periods(dimension, labels) else { return single(labels.len()) };
+        let Some(periods) = self.periods(dimension, labels) else {
+            // "Highest at ages 20 to 24" may only say where the peak is.
+            let is_stretch = labels.len() > 2 && !self.sheet.dimensions[dimension].order.is_empty();
+            return if is_stretch { Ok(agreed(vec![single(labels.len())?, single(1)?])) } else { single(labels.len()) };
+        };
         let own = |period: u32| scope.with(dimension, &periods[period as usize]);
         let wholes =
             (0..periods.len() as u32).filter_map(|period| Some((period, self.value(&own(period)).ok()?))).collect();

@@ -41,7 +41,9 @@ impl Reading<'_> {
             (Way::Flat, _) => Verdict::graded(spread <= 0.03, spread > 0.2),
             (Way::UpAndDown, _) => Verdict::graded(rises.min(falls) > 0 && spread > 0.01, spread == 0.0),
             (_, Pace::EndToEnd) => Verdict::from(net > 0.0),
-            (_, Pace::Overall) => Verdict::graded(net > 0.0 && slope > 0.0, net <= 0.0 && slope <= 0.0),
+            (_, Pace::Overall) => {
+                Verdict::graded(net > 0.0 && slope > 0.0, net <= 0.0 && slope <= 0.0 && onwards <= backwards)
+            }
             (_, Pace::Steady) => Verdict::graded(
                 net >= 0.9 * travelled && net > 0.0 && backwards * 4 <= all,
                 net <= 0.0 || net < 0.4 * travelled && slope < 0.8,

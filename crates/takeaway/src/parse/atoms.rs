@@ -153,7 +153,7 @@ impl Lexicon<'_> {
             (.., Some((_, 1)), _)
                 if token.text.len() == 4
                     && (1500.0..2200.0).contains(&token.number.unwrap_or(0.0))
-                    && previous.is_some_and(|atom| atom.is("in") || is_known) =>
+                    && previous.is_some_and(|atom| atom.is("in") || is_known || all[at - 1].stem == "year") =>
             {
                 one(if is_known { Meaning::Topic(1) } else { Meaning::Unknown }, 1)
             }

@@ -52,7 +52,7 @@ fn clauses(sentence: &[Atom]) -> Vec<Range<usize>> {
     let mut is_list = false;
     for piece in starts.windows(2).map(|pair| pair[0]..pair[1]) {
         let atoms = &sentence[piece.clone()];
-        is_list = atoms[0].is("followed") || is_list && !atoms[0].is("break");
+        is_list = atoms[0].is("followed") || is_list && (!atoms[0].is("break") || atoms[0].is("with"));
         let claims = atoms.iter().any(Atom::is_predicate)
             || is_list && atoms.iter().any(|atom| matches!(atom.meaning, Meaning::Label(..)));
         // "More women and men than" and "as high as, or" are one claim in two pieces.
@@ -62,7 +62,10 @@ fn clauses(sentence: &[Atom]) -> Vec<Range<usize>> {
                 && !sentence[last.clone()].iter().any(|atom| atom.is("than"))
         }) && atoms.iter().any(|atom| atom.is("than"))
             && !atoms.iter().any(|atom| atom.is("more") || atom.is("less"));
-        let is_last = sentence.get(piece.end).is_none_or(is_firm);
+        let is_subject = atoms[0].is("and")
+            && sentence.get(piece.end).is_some_and(|next| next.is("with"))
+            && clauses.last().is_some_and(|last| sentence[last.start].is("with"));
+        let is_last = sentence.get(piece.end).is_none_or(is_firm) && !is_subject;
         match clauses.last_mut() {
             Some(last) if is_rest || !claims && is_last && !is_firm(&sentence[pending]) => last.end = piece.end,
             Some(last)

@@ -66,6 +66,11 @@ pub(super) fn amount(tokens: &[Token], is_signed: bool) -> Option<(Amount, usize
         (name, _) => unit_of(name).map_or((unit, 0), |(family, size)| (Unit::Of(family, size), 1)),
     };
     (unit, at) = (stated, at + length);
+    // A longer number in words is not taken for its first part.
+    let next = word(at + usize::from(["and", "-"].contains(&word(at))));
+    if token.number.is_none() && (listed("number").any(|name| name == next) || scale_of(next).is_some()) {
+        return None;
+    }
     let size = scale.unwrap_or(1.0);
     let steps = [last * size, last * size * 10f64.powi(zeros as i32)];
     // "Three times" is a loose way to speak, and "3.0 times" is not.

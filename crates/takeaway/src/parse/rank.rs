@@ -132,7 +132,14 @@ impl Frame<'_> {
         };
         let amounts: Vec<Amount> =
             self.amounts.iter().filter(|amount| !is_count(amount)).map(|(_, amount, _)| *amount).collect();
-        if dimensions.is_empty() {
+        if self.amounts.iter().any(|amount| {
+            amount.0 == cue + 1
+                && self.find(&["peak", "trough"]).is_none()
+                && amount.1.unit == Unit::Plain
+                && !is_count(&amount)
+        }) {
+            return None;
+        } else if dimensions.is_empty() {
             let (&[amount], dimension) = (
                 &amounts[..],
                 self.dimension(&scope, 0)

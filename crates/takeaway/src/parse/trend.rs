@@ -88,10 +88,12 @@ impl Frame<'_> {
                 )
             }
             [] if before.is_some() && !self.amounts.is_empty() => (before, last),
-            [] if last.is_none() && !self.is_sequence => (None, None),
+            [] if last.is_none() => (None, None),
             _ => return None,
         };
-        let stretch = self.stretch(dimension, from.as_ref(), to.as_ref()).filter(|stretch| stretch.len() > 1)?;
+        let stretch = self
+            .stretch(dimension, from.as_ref(), to.as_ref())
+            .filter(|stretch| stretch.len() > 1 && (from.is_some() || !self.is_sequence))?;
         let end = |mention: &Option<Mention>, label: u32| {
             mention.as_ref().map_or(vec![label], |mention| mention.labels.clone())
         };
