@@ -277,7 +277,7 @@ impl Asker {
                 proposals.is_empty().then(|| "No column of this table varies, so there is nothing to suggest.".into()),
             );
             return Ok(Answers { proposals, warnings });
-        } else if is_alone && !context.reading.is_relevant() {
+        } else if is_alone && !context.reading.is_relevant() && !self.answerer.finds_relevant(&context)? {
             let columns =
                 table::did_you_mean("", self.schema.profile.columns.iter().map(|column| column.name.as_str()))
                     .replace("choices", "columns");

@@ -12,6 +12,11 @@ use crate::{Answer, Draft, Error, Result, Step};
 pub trait Answerer: Send + Sync {
     /// Answers to `step` given the earlier ones in `draft`, each with the logarithm of its probability.
     fn answer(&self, context: &Context, draft: &Draft, step: Step) -> Result<Vec<(Answer, f32)>>;
+
+    /// Whether a question in which no word of the table was found is about it all the same.
+    fn finds_relevant(&self, _: &Context) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 /// All that an answerer may know: the question, a bounded profile of the table, and a look-up of its values.

@@ -12,6 +12,8 @@ pub enum Error {
     Table(#[from] table::Error),
     #[error(transparent)]
     Encoder(#[from] neural::Error),
+    #[error(transparent)]
+    Model(#[from] llm::Error),
     #[error("there is no step \"{name}\"{hint}")]
     UnknownStep { name: String, hint: String },
     #[error("in the {step} step, {cause}")]

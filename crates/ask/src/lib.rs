@@ -7,6 +7,7 @@
 
 mod asker;
 mod cases;
+mod consultant;
 mod context;
 mod error;
 mod eval;
@@ -25,6 +26,7 @@ mod train;
 mod weights;
 
 pub use asker::{Answers, Asker, Inspiration, Proposal, Request};
+pub use consultant::Consultant;
 pub use context::{Answerer, Context};
 pub use error::Error;
 pub use eval::{Evaluation, Prediction, Scores, Selection, evaluate};

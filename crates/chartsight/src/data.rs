@@ -4,17 +4,18 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use ask::Asker;
+use ask::{Asker, Consultant};
 use serde_json::json;
 use table::Table;
 
-use crate::{Answers, Error, Figure, Model, Profile, Proposal, ReadOptions, Request, Result, Style};
+use crate::{Answers, Assistant, Error, Figure, Model, Profile, Proposal, ReadOptions, Request, Result, Style};
 
 /// A table, ready for any number of questions.
 pub struct Data {
     pub(crate) table: Table,
     options: ReadOptions,
     model: Option<Arc<Model>>,
+    pub(crate) assistant: Option<Assistant>,
     /// Made at the first question, since drawing a saved chart needs none.
     asker: OnceLock<Asker>,
 }
@@ -31,7 +32,7 @@ pub struct Charts {
 impl Data {
     fn new(table: table::Result<Table>, name: &str, options: &ReadOptions) -> Result<Self> {
         let table = table.map_err(|cause| Error::Table { name: name.to_owned(), cause })?;
-        Ok(Self { table, options: options.clone(), model: None, asker: OnceLock::new() })
+        Ok(Self { table, options: options.clone(), model: None, assistant: None, asker: OnceLock::new() })
     }
 
     /// Opens a file: CSV or TSV, a workbook, JSON, JSON Lines or Parquet, any of them also gzipped.
@@ -56,6 +57,12 @@ impl Data {
         Self { model: Some(model), asker: OnceLock::new(), ..self }
     }
 
+    /// Has a language model answer the steps, and restate the sentences that the checker cannot read. All that it says is
+    /// parsed and checked, and every number is still computed here.
+    pub fn with_assistant(self, assistant: Assistant) -> Self {
+        Self { assistant: Some(assistant), ..self }
+    }
+
     /// Reports the progress of each pass over a large file, as pieces read and pieces in all.
     pub fn watched(self, watcher: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
         Self { table: self.table.watched(watcher), asker: OnceLock::new(), ..self }
@@ -73,10 +80,14 @@ impl Data {
 
     /// Decides on charts without computing their rows.
     pub fn propose(&self, request: &Request) -> Result<Answers> {
-        let asker = self
-            .asker
-            .get_or_init(|| Asker::new(self.table.clone(), self.model.clone().unwrap_or_else(Model::embedded)));
-        Ok(asker.ask(request)?)
+        let model = || self.model.clone().unwrap_or_else(Model::embedded);
+        let Some(Assistant { chat, sends_values }) = &self.assistant else {
+            return Ok(self.asker.get_or_init(|| Asker::new(self.table.clone(), model())).ask(request)?);
+        };
+        let consultant = Arc::new(Consultant::new(chat.clone(), model(), &self.table, *sends_values));
+        let mut answers = Asker::new(self.table.clone(), model()).with_answerer(consultant.clone()).ask(request)?;
+        answers.warnings.extend(answers.proposals.iter().take(1).flat_map(|first| consultant.warnings(first)));
+        Ok(answers)
     }
 
     /// Computes the rows of proposed charts, finished in a style. A large file is read once for all of them.

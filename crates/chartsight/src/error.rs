@@ -21,6 +21,12 @@ pub enum Error {
     )]
     Layout(&'static str),
     #[error(transparent)]
+    Study(#[from] study::Error),
+    #[error(transparent)]
+    Model(#[from] llm::Error),
+    #[error("the model chose no drawing in any of its replies")]
+    NoChoice,
+    #[error(transparent)]
     Ask(#[from] ask::Error),
     #[error(transparent)]
     Chart(#[from] chart::Error),

@@ -108,11 +108,7 @@ impl Figure {
             Format::VegaLite => format!("{:#}\n", self.plot.to_vega_lite()?).into(),
             Format::Matplotlib => self.plot.to_matplotlib()?.into(),
             Format::Ggplot => self.plot.to_ggplot()?.into(),
-            Format::SceneGraph => {
-                let rows = self.plot.rows_view();
-                format!("{:#}\n", self.plot.scene().to_graph(&|datum| rows.get(datum).cloned().unwrap_or_default()))
-                    .into()
-            }
+            Format::SceneGraph => format!("{:#}\n", self.plot.to_scene_graph()).into(),
             Format::Chart => Saved::new(self.plot.clone(), &self.read).to_json().into(),
         })
     }

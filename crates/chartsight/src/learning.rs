@@ -4,15 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::{
-    Alignment, ClaimScores, Error, Evaluation, Model, Output, PreferenceModel, PreferenceTraining, Report, Result,
-    Selection, Split, TakeawayModel, TakeawayScores, Training,
+    Alignment, Choice, ClaimScores, Error, Evaluation, Model, Output, PreferenceModel, PreferenceTraining, Report,
+    Result, Selection, Split, TakeawayModel, TakeawayScores, Training,
 };
-
-/// The folder that `--model` names.
-fn folder(name: &str) -> Result<&Path> {
-    let is_path = name.starts_with('.') || Path::new(name).is_absolute();
-    if is_path { Ok(name.as_ref()) } else { Err(Error::UnknownModel(name.to_owned())) }
-}
 
 fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
@@ -25,12 +19,12 @@ fn lines(objects: impl Iterator<Item = serde_json::Value>) -> String {
 
 /// The question answerer that `--model` names, or without a name the built-in one.
 pub fn load_model(name: Option<&str>) -> Result<Arc<Model>> {
-    name.map_or_else(|| Ok(Model::embedded()), |name| Ok(Arc::new(Model::load(folder(name)?)?)))
+    name.map_or_else(|| Ok(Model::embedded()), |name| Ok(Arc::new(Model::load(&Choice::folder(name)?)?)))
 }
 
 /// The preference model that `--model` names, or without a name the built-in one.
 pub fn load_preference(name: Option<&str>) -> Result<PreferenceModel> {
-    name.map_or_else(|| Ok(PreferenceModel::embedded()), |name| Ok(PreferenceModel::load(folder(name)?)?))
+    name.map_or_else(|| Ok(PreferenceModel::embedded()), |name| Ok(PreferenceModel::load(&Choice::folder(name)?)?))
 }
 
 /// Trains a preference model on the sets under `data`, and writes it to a folder.
@@ -71,7 +65,7 @@ pub fn evaluate_ask(
 
 /// The model of takeaways that `--model` names, or without a name the built-in one.
 pub fn load_takeaways(name: Option<&str>) -> Result<TakeawayModel> {
-    name.map_or_else(|| Ok(TakeawayModel::embedded()), |name| Ok(TakeawayModel::load(folder(name)?)?))
+    name.map_or_else(|| Ok(TakeawayModel::embedded()), |name| Ok(TakeawayModel::load(&Choice::folder(name)?)?))
 }
 
 /// Fits a model of takeaways to people's distributions under `data`, and writes it to a folder.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Graph, Measures, PreferenceModel, Result, Sketch};
+use crate::{Chat, Error, Graph, Measures, PreferenceModel, Result, Sketch};
 
 /// A prediction for some drawings, in the order in which they were given.
 #[derive(Debug, Clone)]
@@ -50,6 +50,21 @@ pub fn prefer(drawings: &[Graph], model: &PreferenceModel) -> Result<Preferences
         basis: model.basis(),
         warnings: Vec::from_iter(differ.then(|| warning.to_owned())),
     })
+}
+
+/// The same, with a language model as the judge. It sees pictures of the drawings, once with each in each place.
+pub fn prefer_with(drawings: &[Graph], judge: &dyn Chat) -> Result<Preferences> {
+    let Preferences { measures, mut warnings, .. } = prefer(drawings, &PreferenceModel::embedded())?;
+    let votes = study::judge(&Vec::from_iter(drawings.iter().map(Graph::network)), judge)?;
+    let all = Some(votes.iter().sum::<usize>()).filter(|&all| all > 0).ok_or(Error::NoChoice)?;
+    warnings.extend(
+        (all < votes.len()).then(|| format!("Only {all} of the model's {} replies held a choice.", votes.len())),
+    );
+    let shares: Vec<f64> = votes.iter().map(|&own| own as f64 / all as f64).collect();
+    let basis =
+        "The shares are a language model's choices, with the drawings in each order by turns. They are not people's."
+            .into();
+    Ok(Preferences { confidence: shares.iter().copied().fold(0.0, f64::max), shares, measures, basis, warnings })
 }
 
 impl Preferences {

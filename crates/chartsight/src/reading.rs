@@ -3,7 +3,7 @@
 use serde_json::json;
 use takeaway::{Sheet, advise, problems};
 
-use crate::{Advice, Check, Data, Figure, Problem, Result, Takeaway, TakeawayModel};
+use crate::{Advice, Assistant, Check, Data, Figure, Problem, Result, Takeaway, TakeawayModel};
 
 /// What to find out about a chart.
 #[derive(Debug, Clone)]
@@ -39,6 +39,13 @@ pub struct Reading {
     pub advice: Vec<Advice>,
     /// The best of those, emphasised and titled, if the message is true.
     pub best: Option<Figure>,
+}
+
+fn check(sheet: &Sheet, text: &str, assistant: Option<&Assistant>) -> Result<Check> {
+    Ok(match assistant {
+        Some(Assistant { chat, sends_values }) => takeaway::check_with(sheet, text, &**chat, *sends_values),
+        None => takeaway::check(sheet, text),
+    }?)
 }
 
 impl Figure {
@@ -91,7 +98,12 @@ impl Figure {
 
     /// Decides a sentence or a caption against what the chart shows. `title` says more of what that is.
     pub fn check(&self, text: &str, title: Option<&str>) -> Result<Check> {
-        Ok(takeaway::check(&Sheet::of_plot(&self.plot).titled(title), text)?)
+        self.check_with(text, title, None)
+    }
+
+    /// The same, with a language model to restate what the checker cannot read.
+    pub fn check_with(&self, text: &str, title: Option<&str>, assistant: Option<&Assistant>) -> Result<Check> {
+        check(&Sheet::of_plot(&self.plot).titled(title), text, assistant)
     }
 }
 
@@ -107,7 +119,7 @@ impl Data {
     /// # Ok::<(), chartsight::Error>(())
     /// ```
     pub fn check(&self, text: &str, title: Option<&str>) -> Result<Check> {
-        Ok(takeaway::check(&Sheet::of_table(&self.table, title)?, text)?)
+        check(&Sheet::of_table(&self.table, title)?, text, self.assistant.as_ref())
     }
 }
 

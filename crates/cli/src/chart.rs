@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use chartsight::{Figure, Inspiration, Request, Step};
+use chartsight::{Data, Figure, Inspiration, Request, Step};
 
 use crate::flags::{self, Finish, Read, Write, one_of};
+use crate::model::{self, Model, Sending};
 use crate::{Outcome, terminal};
 
 #[derive(clap::Args)]
@@ -29,9 +30,10 @@ pub struct Arguments {
     /// How far the charts after the first may stray from the question
     #[arg(long, default_value = "close", value_name = "LEVEL", value_parser = one_of([("exact", Inspiration::Exact), ("close", Inspiration::Close), ("related", Inspiration::Related)]))]
     inspiration: Inspiration,
-    /// A folder that `train ask` wrote, as a path
-    #[arg(long, value_name = "./FOLDER")]
-    model: Option<String>,
+    #[command(flatten)]
+    model: Model,
+    #[command(flatten)]
+    sending: Sending,
     #[command(flatten)]
     read: Read,
     #[command(flatten)]
@@ -59,12 +61,20 @@ pub fn sketch(heading: &str, figure: &Figure) -> String {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Outcome {
-    let Arguments { data, turns, write, top, pick, steps, inspiration, model, read, finish } = arguments;
+    let Arguments { data, turns, write, top, pick, steps, inspiration, model, sending, read, finish } = arguments;
     let outputs = write.check(&[&data])?;
     let progress = terminal::progress(&format!("Reading {}", data.display()));
-    let model = chartsight::load_model(model.as_deref())?;
-    let data = flags::open(&data, &read.into(), &progress)?.with_model(model);
+    let (folder, target) = model.either()?;
+    let (assistant, dry_run) = target.map(|target| sending.assistant(&target, &progress)).transpose()?.unzip();
+    let model = chartsight::load_model(folder)?;
+    let data = assistant
+        .into_iter()
+        .fold(flags::open(&data, &read.into(), &progress)?.with_model(model), Data::with_assistant);
     let mut answers = data.propose(&Request { turns, steps, top: top.max(pick).into(), inspiration })?;
+    if let Some(dry_run) = dry_run.flatten() {
+        progress.finish_and_clear();
+        return model::show(&dry_run, json);
+    }
     let mut picked = usize::from(pick) - 1;
     if picked >= answers.proposals.len() && !answers.proposals.is_empty() {
         return Err(format!("there is no chart {pick} to pick; the last is {}", answers.proposals.len()).into());

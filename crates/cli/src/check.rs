@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use chartsight::{Figure, Verdict};
+use chartsight::{Data, Figure, Verdict};
 
 use crate::flags::{self, Open, Read};
+use crate::model::{self, Model, Sending};
 use crate::{Outcome, terminal};
 
 #[derive(clap::Args)]
@@ -25,18 +26,28 @@ pub struct Arguments {
     #[command(flatten)]
     open: Open,
     #[command(flatten)]
+    model: Model,
+    #[command(flatten)]
+    sending: Sending,
+    #[command(flatten)]
     read: Read,
 }
 
-pub fn run(Arguments { file, sentence, title, strict, open, read }: Arguments, json: bool) -> Outcome {
-    let check = if chartsight::is_chart(&file) {
-        Figure::open(&file, open.reach())?.check(&sentence, title.as_deref())?
+pub fn run(Arguments { file, sentence, title, strict, open, model, sending, read }: Arguments, json: bool) -> Outcome {
+    let progress = terminal::progress(&format!("Reading {}", file.display()));
+    let (assistant, dry_run) =
+        model.language()?.map(|target| sending.assistant(&target, &progress)).transpose()?.unzip();
+    let (check, warnings) = if chartsight::is_chart(&file) {
+        (Figure::open(&file, open.reach())?.check_with(&sentence, title.as_deref(), assistant.as_ref())?, Vec::new())
     } else {
-        let progress = terminal::progress(&format!("Reading {}", file.display()));
-        let data = flags::open(&file, &read.into(), &progress)?;
-        data.warnings().iter().for_each(|warning| terminal::say("warning", warning));
-        data.check(&sentence, title.as_deref())?
+        let data = assistant.into_iter().fold(flags::open(&file, &read.into(), &progress)?, Data::with_assistant);
+        (data.check(&sentence, title.as_deref())?, data.warnings().to_vec())
     };
+    progress.finish_and_clear();
+    warnings.iter().for_each(|warning| terminal::say("warning", warning));
+    if let Some(dry_run) = dry_run.flatten() {
+        return model::show(&dry_run, json);
+    }
     let parts = check
         .parts
         .iter()

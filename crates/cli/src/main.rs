@@ -5,9 +5,11 @@ mod check;
 mod draw;
 mod flags;
 mod learn;
+mod model;
 mod prefer;
 mod read;
 mod render;
+mod study;
 mod terminal;
 
 use std::process::ExitCode;
@@ -48,6 +50,9 @@ enum Command {
     Draw(Box<draw::Arguments>),
     /// Predict which of several drawings of one network people prefer
     Prefer(prefer::Arguments),
+    /// Put a paper's trials to models and people, and report on them
+    #[command(subcommand)]
+    Study(study::Command),
     /// Train a model
     #[command(subcommand)]
     Train(learn::Train),
@@ -65,6 +70,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments, json),
         Command::Draw(arguments) => draw::run(*arguments, json, seed),
         Command::Prefer(arguments) => prefer::run(arguments, json),
+        Command::Study(command) => study::run(command, json, seed),
         Command::Train(arguments) => learn::train(arguments, json, seed),
         Command::Eval(arguments) => learn::eval(arguments, json, seed),
     };

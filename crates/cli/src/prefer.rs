@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use chartsight::{Graph, Measures};
 
+use crate::model::{self, Model};
 use crate::{Outcome, terminal};
 
 #[derive(clap::Args)]
@@ -12,9 +13,8 @@ pub struct Arguments {
     /// Files of one network with positions: what `draw` writes, or {"nodes": [[x, y], …], "edges": [[i, j], …]}
     #[arg(value_name = "DRAWING", required = true)]
     drawings: Vec<PathBuf>,
-    /// A folder that `train preference` wrote, as a path
-    #[arg(long, value_name = "./FOLDER")]
-    model: Option<String>,
+    #[command(flatten)]
+    model: Model,
 }
 
 /// A column for each drawing: its name, its share and its measures.
@@ -32,9 +32,12 @@ pub fn table(drawings: Vec<(String, Option<f64>, Measures)>) -> String {
 
 pub fn run(Arguments { drawings, model }: Arguments, json: bool) -> Outcome {
     let progress = terminal::progress("Measuring the drawings");
-    let model = chartsight::load_preference(model.as_deref())?;
-    let preferences =
-        chartsight::prefer(&drawings.iter().map(Graph::open_drawing).collect::<Result<Vec<_>, _>>()?, &model)?;
+    let ((folder, judge), graphs) =
+        (model.either()?, drawings.iter().map(Graph::open_drawing).collect::<Result<Vec<_>, _>>()?);
+    let preferences = match judge {
+        Some(target) => chartsight::prefer_with(&graphs, &model::client(&target, &progress)?)?,
+        None => chartsight::prefer(&graphs, &chartsight::load_preference(folder)?)?,
+    };
     progress.finish_and_clear();
     preferences.warnings.iter().for_each(|warning| terminal::say("warning", warning));
     let each = drawings.iter().zip(&preferences.shares).zip(&preferences.measures);

@@ -27,6 +27,13 @@ pub struct Facts {
     pub sides: Vec<u32>,
 }
 
+impl Network {
+    /// What is true of it, with all edges alike in weight.
+    pub fn facts(&self) -> Facts {
+        Facts::of(self, &Graph::weighted(self.len(), self.edges.iter().map(|edge| (edge.ends, 1.0)), |a, b| a + b))
+    }
+}
+
 impl Facts {
     /// Takes time linear in the edges. The weights of `strengths` bear only on the communities.
     pub(crate) fn of(network: &Network, strengths: &Graph) -> Self {

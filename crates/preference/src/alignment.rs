@@ -6,10 +6,8 @@ use serde::Serialize;
 use stats::Estimate;
 
 use crate::choices::{Choices, Trial};
-use crate::{Error, Model, Result};
+use crate::{Error, Model, Panel, Result};
 
-/// Drawings at least this alike after Procrustes' alignment count as one choice, as in the paper.
-const NEAR_EQUAL: f64 = 0.95;
 const BINS: usize = 10;
 
 /// A model beside people. Intervals are resampled by graph.
@@ -66,8 +64,7 @@ struct Judged<'a> {
     trial: &'a Trial,
     shares: Vec<f64>,
     pick: usize,
-    /// Whether each two drawings are near-equal; none where that cannot be told.
-    alike: Vec<Vec<Option<bool>>>,
+    panel: Panel,
 }
 
 fn greatest(values: impl DoubleEndedIterator<Item = f64> + ExactSizeIterator) -> usize {
@@ -77,22 +74,6 @@ fn greatest(values: impl DoubleEndedIterator<Item = f64> + ExactSizeIterator) ->
 impl Judged<'_> {
     fn confidence(&self) -> f64 {
         self.shares[self.pick]
-    }
-
-    fn are_equal(&self, a: usize, b: usize, merges: bool) -> f64 {
-        f64::from(a == b || merges && self.alike[a][b] == Some(true))
-    }
-
-    /// How many people made a choice, and of how many.
-    fn with_people(&self, pick: usize, merges: bool) -> [f64; 2] {
-        [self.trial.votes.iter().map(|vote| self.are_equal(pick, vote.1, merges)).sum(), self.trial.votes.len() as f64]
-    }
-
-    fn among_people(&self, merges: bool) -> [f64; 2] {
-        let votes = &self.trial.votes;
-        let pairs =
-            votes.iter().enumerate().flat_map(|(at, a)| votes[..at].iter().filter(|b| a.0 != b.0).map(|b| (a.1, b.1)));
-        pairs.fold([0.0; 2], |[equal, all], (a, b)| [equal + self.are_equal(a, b, merges), all + 1.0])
     }
 }
 
@@ -107,10 +88,11 @@ pub fn evaluate(model: &Model, data: &Path, seed: u64) -> Result<Alignment> {
         let (parameters, was_seen) = model.blind_to(&choices.fingerprints(trial));
         held_out.extend(was_seen.then_some(trial.graph));
         let shares = parameters.shares(&choices.qualities(trial));
-        let sketches = || trial.shown.iter().map(|&drawing| &choices.drawings[drawing].sketch);
-        let alike =
-            sketches().map(|a| sketches().map(|b| a.similarity(b).map(|fit| fit >= NEAR_EQUAL)).collect()).collect();
-        judged.push(Judged { trial, pick: greatest(shares.iter().copied()), shares, alike });
+        let panel = Panel::new(
+            &Vec::from_iter(trial.shown.iter().map(|&drawing| &choices.drawings[drawing].sketch)),
+            trial.votes.clone(),
+        );
+        judged.push(Judged { trial, pick: greatest(shares.iter().copied()), shares, panel });
     }
 
     let by_graph = |least: f64, count: &dyn Fn(&Judged) -> [f64; 2]| {
@@ -122,8 +104,8 @@ pub fn evaluate(model: &Model, data: &Path, seed: u64) -> Result<Alignment> {
     };
     let pooled = |least: f64, count: &dyn Fn(&Judged) -> [f64; 2]| Estimate::pooled(&by_graph(least, count), seed);
     let agreement = |least: f64, merges: bool| Agreement {
-        model_to_people: pooled(least, &|one| one.with_people(one.pick, merges)),
-        people_to_people: pooled(least, &|one| one.among_people(merges)),
+        model_to_people: pooled(least, &|one| one.panel.with(one.pick, merges)),
+        people_to_people: pooled(least, &|one| one.panel.among(merges)),
     };
     let all = choices.count() as f64;
     let point = |threshold: f64| {
@@ -141,11 +123,11 @@ pub fn evaluate(model: &Model, data: &Path, seed: u64) -> Result<Alignment> {
     curve.reverse();
     let mut gaps = [0.0; BINS];
     for one in &judged {
-        let [equal, votes] = one.with_people(one.pick, false);
+        let [equal, votes] = one.panel.with(one.pick, false);
         gaps[((one.confidence() * BINS as f64) as usize).min(BINS - 1)] += equal - one.confidence() * votes;
     }
     let surprise = judged.iter().flat_map(|one| one.trial.votes.iter().map(|vote| -one.shares[vote.1].max(1e-12).ln()));
-    let each = by_graph(0.0, &|one| one.with_people(one.pick, false));
+    let each = by_graph(0.0, &|one| one.panel.with(one.pick, false));
     Ok(Alignment {
         choices: choices.count(),
         people: choices.people,
@@ -153,10 +135,10 @@ pub fn evaluate(model: &Model, data: &Path, seed: u64) -> Result<Alignment> {
         exact: agreement(0.0, false),
         merged: judged
             .iter()
-            .any(|one| one.trial.shown[0] != one.trial.shown[1] && one.alike[0][1].is_some())
+            .any(|one| one.trial.shown[0] != one.trial.shown[1] && one.panel.alike[0][1].is_some())
             .then(|| agreement(0.0, true)),
         least_stress: pooled(0.0, &|one| {
-            one.with_people(greatest(choices.qualities(one.trial).iter().map(|qualities| qualities[0])), false)
+            one.panel.with(greatest(choices.qualities(one.trial).iter().map(|qualities| qualities[0])), false)
         }),
         calibration_error: gaps.iter().map(|gap| gap.abs()).sum::<f64>() / all,
         log_loss: surprise.sum::<f64>() / all,

@@ -7,12 +7,14 @@ mod alignment;
 mod choices;
 mod exemplars;
 mod model;
+mod panel;
 mod train;
 
 use std::path::{Path, PathBuf};
 
 pub use alignment::{Alignment, evaluate};
-pub use model::{FILE, Model};
+pub use model::{FILE, Model, embedding};
+pub use panel::Panel;
 pub use stats::Estimate;
 pub use train::{Training, train};
 

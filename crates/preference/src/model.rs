@@ -35,6 +35,11 @@ pub(crate) fn qualities(measures: &Measures) -> Vector {
     QUALITIES.map(|(_, quality)| quality(measures))
 }
 
+/// A drawing as numbers: the qualities that the model weighs.
+pub fn embedding(measures: &Measures) -> Vec<f64> {
+    qualities(measures).into()
+}
+
 /// What is learnt.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Parameters {

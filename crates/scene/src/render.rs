@@ -88,7 +88,17 @@ impl Scene {
                 resvg::render(&self.tree(run, false)?, transform, &mut pixels.as_mut());
             }
         }
-        pixels.encode_png().map_err(failed)
+        // The page is opaque, so a fourth channel would only be more to compress.
+        let (mut file, colors) =
+            (Vec::new(), pixels.data().as_chunks::<4>().0.iter().map(|&[red, green, blue, _]| [red, green, blue]));
+        let mut encoder = png::Encoder::new(&mut file, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        encoder
+            .write_header()
+            .and_then(|mut writer| writer.write_image_data(colors.collect::<Vec<_>>().as_flattened()))
+            .map_err(failed)?;
+        Ok(file)
     }
 
     /// The scene as a one-page PDF whose text can be selected.

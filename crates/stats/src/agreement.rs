@@ -23,21 +23,40 @@ fn standings(values: &[f64]) -> impl Iterator<Item = [f64; 2]> + Clone {
 }
 
 /// Spearman's coefficient, in which equal values share their mean rank.
-pub fn spearman(one: &[f64], other: &[f64]) -> Option<f64> {
+fn spearman(one: &[f64], other: &[f64]) -> Option<f64> {
     let rank = |[above, tied]: [f64; 2]| above + tied / 2.0;
     pearson(standings(one).zip(standings(other)).map(|(a, b)| [rank(a), rank(b), 1.0]))
 }
 
 /// The total variation distance between two rows of counts, each taken as shares of its own sum.
-pub fn total_variation(one: &[f64], other: &[f64]) -> f64 {
+fn total_variation(one: &[f64], other: &[f64]) -> f64 {
     let [a, b] = [one, other].map(|counts| counts.iter().sum::<f64>());
     one.iter().zip(other).map(|(x, y)| (x / a - y / b).abs()).sum::<f64>() / 2.0
 }
 
 /// The share of one row's `top` greatest that are also the other's. Values that tie for the last places share them.
-pub fn precision_at(top: usize, one: &[f64], other: &[f64]) -> f64 {
+fn precision_at(top: usize, one: &[f64], other: &[f64]) -> f64 {
     let inside = |[above, tied]: [f64; 2]| ((top as f64 - above) / tied).clamp(0.0, 1.0);
     standings(one).zip(standings(other)).map(|(a, b)| inside(a).min(inside(b))).sum::<f64>() / top as f64
+}
+
+/// How near one distribution over some kinds is to another.
+#[derive(Debug, Clone, Copy, serde::Serialize)]
+pub struct Likeness {
+    /// The total variation distance.
+    pub tvd: f64,
+    /// The share of the three commonest kinds that both have.
+    pub precision_at_3: f64,
+    /// Spearman's coefficient.
+    pub spearman: Option<f64>,
+}
+
+impl Likeness {
+    /// Of two rows of counts. There is none if either counts nothing.
+    pub fn of(one: &[f64], other: &[f64]) -> Option<Self> {
+        let tvd = Some(total_variation(one, other)).filter(|tvd| tvd.is_finite())?;
+        Some(Self { tvd, precision_at_3: precision_at(3, one, other), spearman: spearman(one, other) })
+    }
 }
 
 #[cfg(test)]

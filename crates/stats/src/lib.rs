@@ -1,7 +1,9 @@
-//! Estimates with their intervals, and measures of agreement.
+//! Estimates with their intervals, tests, and measures of agreement.
 
 mod agreement;
 mod estimate;
+mod inference;
 
-pub use agreement::{pearson, precision_at, spearman, total_variation};
+pub use agreement::{Likeness, pearson};
 pub use estimate::Estimate;
+pub use inference::{TTest, detection, paired_t_test};

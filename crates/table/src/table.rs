@@ -142,6 +142,18 @@ impl Table {
         &self.inner.profile
     }
 
+    /// Its first rows.
+    pub fn head(&self, count: usize) -> Vec<Vec<crate::Value>> {
+        let Piece { columns, rows, .. } = &self.inner.sample;
+        let row = |at: usize| {
+            columns
+                .iter()
+                .flat_map(|column| crate::Value::column(&column.array.slice(at, 1)).unwrap_or(vec![crate::Value::Null]))
+                .collect()
+        };
+        (0..count.min(*rows)).map(row).collect()
+    }
+
     /// What was passed over while reading. Cells that could not be read are reported by the queries that meet them.
     pub fn warnings(&self) -> &[String] {
         &self.inner.warnings

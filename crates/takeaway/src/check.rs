@@ -19,6 +19,9 @@ pub struct Part {
     /// What it was taken to say, if it was understood.
     #[serde(skip)]
     pub claim: Option<Claim>,
+    /// What it would say if its unknown words said nothing.
+    #[serde(skip)]
+    pub gist: Option<Claim>,
 }
 
 /// The verdict on a whole text.
@@ -46,7 +49,8 @@ fn part(sheet: &Sheet, Clause { text, claim, unknown }: Clause) -> Part {
         text,
         verdict,
         evidence: format!("{}{}.", evidence[..first].to_uppercase(), &evidence[first..]),
-        claim: claim.filter(|_| unknown.is_empty()),
+        claim: claim.clone().filter(|_| unknown.is_empty()),
+        gist: claim,
     }
 }
 
@@ -55,11 +59,28 @@ pub fn check(sheet: &Sheet, text: &str) -> Result<Check> {
     if text.chars().count() > LONGEST {
         return Err(Error::TooLong);
     }
-    let parts: Vec<Part> = Lexicon::new(sheet).parse(text).into_iter().map(|clause| part(sheet, clause)).collect();
-    let verdict = parts.iter().map(|part| part.verdict).reduce(Verdict::and).unwrap_or(Verdict::Unclear);
-    let deciding: indexmap::IndexSet<&str> =
-        parts.iter().filter(|part| part.verdict == verdict).map(|part| &*part.evidence).collect();
-    let evidence =
-        if parts.is_empty() { "There is no sentence to check.".into() } else { Vec::from_iter(deciding).join(" ") };
-    Ok(Check { verdict, evidence, parts })
+    Ok(Check::of(Lexicon::new(sheet).parse(text).into_iter().map(|clause| part(sheet, clause)).collect()))
+}
+
+impl Check {
+    /// Whether every clause was understood, whatever its verdict.
+    pub fn is_understood(&self) -> bool {
+        !self.parts.is_empty() && self.parts.iter().all(|part| part.claim.is_some())
+    }
+
+    /// All that its clauses seem to say, if any says anything.
+    pub fn gist(&self) -> Option<Claim> {
+        Some(Vec::from_iter(self.parts.iter().filter_map(|part| part.gist.clone())))
+            .filter(|all| !all.is_empty())
+            .map(Claim::All)
+    }
+
+    pub(crate) fn of(parts: Vec<Part>) -> Self {
+        let verdict = parts.iter().map(|part| part.verdict).reduce(Verdict::and).unwrap_or(Verdict::Unclear);
+        let deciding: indexmap::IndexSet<&str> =
+            parts.iter().filter(|part| part.verdict == verdict).map(|part| &*part.evidence).collect();
+        let evidence =
+            if parts.is_empty() { "There is no sentence to check.".into() } else { Vec::from_iter(deciding).join(" ") };
+        Self { verdict, evidence, parts }
+    }
 }

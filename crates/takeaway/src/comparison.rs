@@ -191,6 +191,20 @@ impl Sheet {
         }
     }
 
+    /// The same for two claims that bring the same values together in the same way, whichever side each names first.
+    pub fn meaning_of(&self, claim: &Claim) -> String {
+        let Comparison { subject, pairs, .. } =
+            self.comparison(claim, &Vec::from_iter((0..self.cells.len()).filter(|_| self.dimensions.len() > ELEMENTS)));
+        let pairs = BTreeSet::from_iter(pairs.iter().map(|&[a, b]| [a.min(b), a.max(b)]));
+        if pairs.is_empty() && subject.is_empty() {
+            format!("{claim:?}")
+        } else if pairs.is_empty() {
+            format!("{subject:?}")
+        } else {
+            format!("{pairs:?}")
+        }
+    }
+
     /// The type of a claim about a chart: `C1` to `C12`, or `other` if it compares no values.
     pub fn type_of(&self, claim: &Claim) -> &'static str {
         let all = Vec::from_iter((0..self.cells.len()).filter(|_| self.dimensions.len() > ELEMENTS));

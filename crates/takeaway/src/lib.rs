@@ -15,6 +15,7 @@ mod language;
 mod parse;
 mod predict;
 mod problems;
+mod restate;
 mod sheet;
 mod when;
 mod write;
@@ -30,6 +31,7 @@ pub use eval::{ClaimScores, Split, TakeawayScores, evaluate_claims, evaluate_tak
 pub use evaluate::Finding;
 pub use predict::{FILE, Model, Reading, Takeaway, read};
 pub use problems::{Problem, problems};
+pub use restate::{check_restated, check_with, restate};
 pub use sheet::Sheet;
 
 /// A table, a set of cases or a model that cannot be used.
@@ -40,6 +42,8 @@ pub enum Error {
     Table(#[from] table::Error),
     #[error(transparent)]
     Chart(#[from] chart::Error),
+    #[error(transparent)]
+    Model(#[from] llm::Error),
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: String },
     #[error("the text is over the limit of 20,000 characters")]

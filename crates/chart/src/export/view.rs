@@ -95,6 +95,12 @@ impl Plot {
             .unwrap_or_else(|| self.rows_view())
     }
 
+    /// Its scene graph, in which each mark has its row.
+    pub fn to_scene_graph(&self) -> Json {
+        let rows = self.rows_view();
+        self.scene().to_graph(&|datum| rows.get(datum).cloned().unwrap_or_default())
+    }
+
     /// The chart's view with its title, rows and notes.
     pub fn view(&self) -> Json {
         let mut view = self.chart.view();

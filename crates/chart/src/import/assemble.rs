@@ -109,7 +109,8 @@ pub(super) fn plot(spec: &Json, mut views: Vec<View>, parameters: &Parameters) -
         vec![rows[0].first().and_then(|first| first.fill).filter(|_| is_one_color).unwrap_or_else(colors::usual)]
     });
     for (view, data) in views.iter().zip(&mut rows).filter(|(view, _)| view.get("color").is_none()) {
-        let usual = if ["rule", "text"].contains(&&*view.mark) { scene::Color::INK } else { colors::usual() };
+        let usual =
+            if ["rule", "errorbar", "text"].contains(&&*view.mark) { scene::Color::INK } else { colors::usual() };
         data.iter_mut()
             .for_each(|datum| datum.fill = datum.fill.or(Some(usual)).filter(|_| !is_one_color || views.len() > 1));
     }

@@ -39,7 +39,7 @@ impl View {
         match &*self.mark {
             "arc" | "rect" => Some(false),
             _ if is_range("x") != is_range("y") => Some(is_range("x")),
-            "point" | "circle" | "square" | "text" | "rule" => None,
+            "point" | "circle" | "square" | "text" | "rule" | "errorbar" => None,
             "line" | "area" if self.properties["orient"].is_null() && x_measures && y_measures => Some(false),
             _ if x_measures != y_measures => Some(x_measures),
             _ if self.properties["orient"].is_string() => Some(self.properties["orient"] == "horizontal"),
@@ -63,6 +63,10 @@ impl View {
             "boxplot" => (Mark::Boxplot, Glyph::Dot),
             "tick" => (Mark::Point, Glyph::Tick),
             "rule" => (Mark::Point, Glyph::Rule),
+            "errorbar" if self.get("x2").or(self.get("y2")).is_none() => {
+                return refuse("an error bar whose ends are not given");
+            }
+            "errorbar" => (Mark::Point, Glyph::Rule),
             "text" => (Mark::Point, Glyph::Text),
             _ => (Mark::Point, Glyph::Dot),
         };
@@ -107,7 +111,7 @@ impl View {
                 "x2" | "y2" if self.get(&channel[..1]).is_some_and(Definition::is_prebinned) => true,
                 "x2" | "y2" => {
                     channel[..1] == *along
-                        && ["bar", "area", "rule"].contains(&&*self.mark)
+                        && ["bar", "area", "rule", "errorbar"].contains(&&*self.mark)
                         && self.get(along).is_some_and(|start| !start.is_discrete())
                 }
                 "xOffset" | "yOffset" => {

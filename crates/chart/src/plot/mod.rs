@@ -216,6 +216,11 @@ impl Plot {
         Ok(self)
     }
 
+    /// The same plot with other words for what is plotted.
+    pub fn headlined(self, headline: &str) -> Self {
+        Self { headline: headline.into(), ..self }
+    }
+
     /// What is plotted, in words, whatever its title is.
     pub fn headline(&self) -> &str {
         &self.headline

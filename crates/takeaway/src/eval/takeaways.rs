@@ -5,6 +5,7 @@ use std::path::Path;
 use chart::{Arrangement, Chart, Field, Mark, Plot};
 use indexmap::IndexMap;
 use serde::Serialize;
+use stats::Likeness;
 use table::{Aggregate, Kind, ReadOptions, Table};
 
 use crate::predict::bars::Bars;
@@ -107,25 +108,6 @@ pub fn train(data: &Path) -> Result<Model> {
     Ok(Model::fit(&Vec::from_iter(examples.iter().map(|(_, example)| example))))
 }
 
-/// How near one distribution of types is to another.
-#[derive(Debug, Clone, Copy, Serialize)]
-pub struct Likeness {
-    /// The total variation distance.
-    pub tvd: f64,
-    /// The share of the three commonest types that both have.
-    pub precision_at_3: f64,
-    /// Spearman's coefficient over the twelve types and the other takeaways.
-    pub spearman: Option<f64>,
-}
-
-fn likeness(one: &Counts, other: &Counts) -> Likeness {
-    Likeness {
-        tvd: stats::total_variation(one, other),
-        precision_at_3: stats::precision_at(3, one, other),
-        spearman: stats::spearman(one, other),
-    }
-}
-
 /// Each reader's scores in each layout.
 type Scores = IndexMap<String, IndexMap<&'static str, Likeness>>;
 
@@ -172,14 +154,18 @@ pub fn evaluate_takeaways(model: &Model, data: &Path) -> Result<TakeawayScores> 
         for ([reader, _, chart], counts) in study.counts.iter().filter(|([_, own, _], _)| own == name) {
             match (&**chart, study.get(reader, name, "2")) {
                 ("pooled", _) if reader != "human" => readers.push((reader.clone(), *counts)),
-                ("1", Some(second)) => {
-                    _ = between_charts.entry(reader.clone()).or_default().insert(name, likeness(counts, second))
-                }
+                ("1", Some(second)) => between_charts
+                    .entry(reader.clone())
+                    .or_default()
+                    .extend(Likeness::of(counts, second).map(|one| (name, one))),
                 _ => {}
             }
         }
         readers.into_iter().for_each(|(reader, counts)| {
-            _ = against_people.entry(reader).or_default().insert(name, likeness(&people(layout), &counts))
+            against_people
+                .entry(reader)
+                .or_default()
+                .extend(Likeness::of(&people(layout), &counts).map(|one| (name, one)))
         });
     }
     let held_out_tvd = against_people[0].values().map(|likeness| likeness.tvd).sum::<f64>() / examples.len() as f64;

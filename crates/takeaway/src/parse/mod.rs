@@ -5,6 +5,7 @@
 
 mod atoms;
 mod comparison;
+mod faithful;
 mod frame;
 mod labels;
 mod numbers;
@@ -84,6 +85,15 @@ fn clauses(sentence: &[Atom]) -> Vec<Range<usize>> {
 }
 
 impl Lexicon<'_> {
+    pub fn sentences<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let all = tokens(text);
+        let end = |atom: &Atom| all.get(atom.tokens.end).map_or(text.len(), |next| next.start);
+        self.atoms(&all)
+            .split_inclusive(|atom| ends_sentence(atom, &all))
+            .map(|own| text[all[own[0].tokens.start].start..end(&own[own.len() - 1])].trim())
+            .collect()
+    }
+
     pub fn parse(&self, text: &str) -> Vec<Clause> {
         let all = tokens(text);
         let (atoms, mut found) = (self.atoms(&all), Vec::new());

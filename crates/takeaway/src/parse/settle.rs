@@ -257,6 +257,12 @@ impl Lexicon<'_> {
                 if class == "more" { "top" } else { "bottom" }
             }
             "only" => "doubt",
+            "steadily"
+                if clause().any(|atom| ["than", "beats", "trails"].iter().any(|class| atom.is(class)))
+                    && !clause().any(|atom| atom.is("up") || atom.is("down")) =>
+            {
+                "every"
+            }
             "neutral"
                 if at > 0
                     && all[atoms[at].tokens.start].text == "'s"

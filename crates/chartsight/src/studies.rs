@@ -1,0 +1,65 @@
+//! Studies, joined to the readers of files and to the models that may answer them.
+
+use std::path::{Path, PathBuf};
+
+use network::Network;
+use study::Predictor;
+
+use crate::output::by_ending;
+use crate::{Error, Graph, Output, PreferenceModel, Result, StudyReport, TakeawayModel};
+
+/// A folder with a design and a store of answers.
+pub type Study = study::Study<'static>;
+
+fn graph(path: &Path) -> Result<Network, String> {
+    Graph::open(path, &Default::default()).map(|graph| graph.network().clone()).map_err(|error| error.to_string())
+}
+
+/// Makes a study of one of the [`crate::STUDY_KINDS`], with its trials and their pictures.
+///
+/// ```
+/// use chartsight::{Predictor, Trials};
+///
+/// let folder = tempfile::tempdir().unwrap();
+/// let mut study = chartsight::create_study("takeaways", folder.path(), 0)?;
+/// study.run(&Predictor::default(), &Trials { limit: Some(5), ..Trials::default() }, &|_| {})?;
+/// assert_eq!(study.report(0)?.answers, 5);
+/// # Ok::<(), chartsight::Error>(())
+/// ```
+pub fn create_study(kind: &str, folder: &Path, seed: u64) -> Result<Study> {
+    Ok(Study::create(kind, folder, seed, &graph)?)
+}
+
+/// Opens a study's folder.
+pub fn open_study(folder: &Path) -> Result<Study> {
+    Ok(Study::open(folder, &graph)?)
+}
+
+/// The predictor with whichever trained models a folder holds.
+pub fn load_predictor(folder: &Path) -> Result<Predictor> {
+    let [has_takeaways, has_preference] = [takeaway::FILE, preference::FILE].map(|file| folder.join(file).exists());
+    if !has_takeaways && !has_preference {
+        return Err(Error::file(folder, "it holds no model of takeaways or of preference"));
+    }
+    Ok(Predictor {
+        name: folder.file_name().unwrap_or_default().to_string_lossy().into(),
+        takeaways: if has_takeaways { TakeawayModel::load(folder)? } else { TakeawayModel::embedded() },
+        preference: if has_preference { PreferenceModel::load(folder)? } else { PreferenceModel::embedded() },
+    })
+}
+
+fn write(study: &Study, path: &Path, bytes: &[u8]) -> Result<()> {
+    Output::new(path, study.files().iter().map(PathBuf::as_path))?.write(bytes)
+}
+
+/// Writes a report to an `.html` or `.json` file.
+pub fn write_report(study: &Study, report: &StudyReport, path: &Path) -> Result<()> {
+    let is_page = by_ending(path, &[(".html", true), (".json", false)])?;
+    write(study, path, if is_page { report.to_html() } else { format!("{:#}\n", report.to_json()) }.as_bytes())
+}
+
+/// Writes a study's answers to a `.csv` or `.jsonl` file.
+pub fn export_study(study: &Study, path: &Path) -> Result<()> {
+    let is_csv = by_ending(path, &[(".csv", true), (".jsonl", false)])?;
+    write(study, path, &if is_csv { study.to_csv() } else { study.to_json_lines() }?)
+}

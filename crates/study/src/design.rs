@@ -1,0 +1,139 @@
+//! The design file, and the kinds of study that it may be of.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::plan::{Plan, Sources};
+use crate::records::{Fields, Records};
+use crate::{Error, Predictor, Question, Report, Result, Trial, bridges, preference, takeaways};
+
+const FORMAT: u32 = 1;
+const MOST_TRIALS: usize = 500_000;
+
+/// What one kind of study does.
+pub(crate) struct Kind {
+    pub name: &'static str,
+    /// The design that a new study starts with.
+    pub template: &'static str,
+    pub plan: fn(&Design, &Sources) -> Result<Plan>,
+    /// The built-in predictor's reply.
+    pub predict: fn(&Predictor, &Question) -> Result<String>,
+    /// The coded answers in each stored reply.
+    pub code: fn(&Records) -> Result<Vec<Vec<Fields>>>,
+    /// The reply that an imported row's coded answer stands for. The row gives its cells by their columns' names.
+    pub reply: fn(&Trial, &dyn Fn(&str) -> Option<String>) -> Result<String, &'static str>,
+    pub report: fn(&Records, u64, &mut Report) -> Result<()>,
+}
+
+const ALL: [&Kind; 3] = [&bridges::KIND, &takeaways::KIND, &preference::KIND];
+
+/// The names of the kinds of study.
+pub const KINDS: [&str; 3] = [ALL[0].name, ALL[1].name, ALL[2].name];
+
+impl Kind {
+    pub fn named(name: &str) -> Result<&'static Self> {
+        choose("kind of study", name, &ALL.map(|kind| (kind.name, kind)))
+    }
+}
+
+/// The choice with a name.
+pub(crate) fn choose<T: Clone>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
+    let found = choices.iter().find(|(own, _)| *own == name).map(|(_, choice)| choice.clone());
+    found.ok_or_else(|| {
+        Error::Design(format!(
+            "there is no {what} \"{name}\"{}",
+            table::did_you_mean(name, choices.iter().map(|(own, _)| *own))
+        ))
+    })
+}
+
+/// Refuses a number outside its limits.
+pub(crate) fn within(what: &str, number: usize, limits: std::ops::RangeInclusive<usize>) -> Result<usize> {
+    if limits.contains(&number) {
+        Ok(number)
+    } else {
+        Err(Error::Design(format!("{what} must be from {} to {}, and is {number}", limits.start(), limits.end())))
+    }
+}
+
+/// Refuses a design whose factors, each of some size, make no trials or too many.
+pub(crate) fn check_size(sizes: &[usize]) -> Result<usize> {
+    within("the number of trials", sizes.iter().fold(1, |all: usize, size| all.saturating_mul(*size)), 1..=MOST_TRIALS)
+}
+
+/// What every design has.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Common {
+    #[serde(rename = "format")]
+    _format: u32,
+    kind: String,
+    pub seed: u64,
+    pub samples: usize,
+    pub max_tokens: usize,
+}
+
+pub(crate) struct Design {
+    pub text: String,
+    pub kind: &'static Kind,
+    pub common: Common,
+}
+
+fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let line = error
+            .span()
+            .and_then(|span| text.get(..span.start))
+            .map(|before| format!("line {}: ", before.matches('\n').count() + 1));
+        Error::Design(line.unwrap_or_default() + error.message())
+    })
+}
+
+impl Design {
+    pub fn parse(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Head<T> {
+            study: T,
+        }
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        // An editor's line endings are no change to a prompt.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        match read::<Head<Version>>(&text)?.study.format {
+            FORMAT => {}
+            other => {
+                return Err(Error::Design(format!(
+                    "it is in format {other}, and this version of Chartsight reads format {FORMAT}"
+                )));
+            }
+        }
+        let common = read::<Head<Common>>(&text)?.study;
+        within("samples", common.samples, 1..=10_000)?;
+        within("max_tokens", common.max_tokens, 1..=1_000_000)?;
+        Ok(Self { kind: Kind::named(&common.kind)?, common, text })
+    }
+
+    /// The whole of it, as its own kind reads it.
+    pub fn whole<T: DeserializeOwned>(&self) -> Result<T> {
+        read(&self.text)
+    }
+
+    /// The keys whose values differ from another design's.
+    pub fn differences(&self, other: &Self) -> Result<Vec<String>> {
+        fn compare(path: &str, tables: [&toml::Table; 2], found: &mut Vec<String>) {
+            for key in indexmap::IndexSet::<&String>::from_iter(tables.iter().flat_map(|table| table.keys())) {
+                match tables.map(|table| table.get(key)) {
+                    [Some(toml::Value::Table(one)), Some(toml::Value::Table(other))] => {
+                        compare(&format!("{path}{key}."), [one, other], found)
+                    }
+                    [one, other] => found.extend((one != other).then(|| format!("{path}{key}"))),
+                }
+            }
+        }
+        let mut found = Vec::new();
+        compare("", [&self.whole()?, &other.whole()?], &mut found);
+        Ok(found)
+    }
+}

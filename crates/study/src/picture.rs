@@ -1,0 +1,110 @@
+//! Pictures for trials. One of a network has no title, colour or label that could give an answer away.
+
+use scene::palette::PALETTE;
+use scene::{Anchor, Color, Font, Geometry, Point, Rect, Role, Scene, Shape};
+
+use crate::Result;
+use crate::plan::name_of;
+
+const MARKED: Color = Color::hex(0xe0_1b_24);
+
+/// A picture, named by a hash of what it shows.
+pub(crate) struct Picture {
+    pub name: String,
+    scene: Scene,
+}
+
+impl Picture {
+    pub fn new(scene: Scene) -> Self {
+        let scene = Scene { title: String::new(), description: String::new(), ..scene };
+        Self { name: name_of('p', [scene.to_svg().as_bytes()]) + ".png", scene }
+    }
+
+    pub fn png(&self) -> Result<Vec<u8>> {
+        Ok(self.scene.to_png(1.0)?)
+    }
+
+    fn square(side: f64, shapes: Vec<Shape>) -> Self {
+        Self::new(Scene { width: side, height: side, shapes, ..Scene::default() })
+    }
+}
+
+/// What is pointed out in a picture of a network.
+#[derive(Default)]
+pub(crate) struct Marks<'a> {
+    /// The edges and the nodes that are red.
+    pub edges: &'a [usize],
+    pub nodes: &'a [u32],
+    /// The nodes that a question names, which get their numbers.
+    pub named: &'a [u32],
+}
+
+fn lines(segments: Vec<[Point; 2]>, color: Color, width: f64) -> Shape {
+    Shape { geometry: Geometry::Segments(segments), ..Shape::line(Role::Edge, Vec::new(), color, width) }
+}
+
+fn number(node: u32, at: Point, side: f64, anchor: Anchor) -> Shape {
+    Font::regular((side / 40.0).max(10.0))
+        .text(Role::MarkLabel, &node.to_string(), at, anchor, Color::INK)
+        .outlined(Color::WHITE, 4.0)
+}
+
+/// Points, scaled alike in both directions to fill the middle of a square.
+pub(crate) fn fitted(points: &[Point], side: f64) -> Vec<Point> {
+    let bounds = Rect::around(points.iter().copied());
+    let (scale, middle) = (side * 0.88 / bounds.width().max(bounds.height()).max(f64::MIN_POSITIVE), bounds.center());
+    points.iter().map(|point| [0, 1].map(|axis| side / 2.0 + (point[axis] - middle[axis]) * scale)).collect()
+}
+
+pub(crate) fn node_link(points: &[Point], edges: &[[u32; 2]], marks: &Marks, side: f64) -> Picture {
+    let (points, radius) = (fitted(points, side), (side / 16.0 / (points.len() as f64).sqrt()).clamp(1.5, side / 80.0));
+    let segment = |ends: &[u32; 2]| ends.map(|end| points[end as usize]);
+    let dots = |centers: Vec<Point>, radius: f64, color: Color| {
+        Shape::filled(Role::Node, Geometry::Dots(centers, radius), color)
+    };
+    let mut shapes = vec![
+        lines(edges.iter().map(segment).collect(), Color::MUTED, (side / 640.0).max(1.0)),
+        lines(marks.edges.iter().map(|&edge| segment(&edges[edge])).collect(), MARKED, side / 200.0),
+        dots(points.clone(), radius, PALETTE[0]),
+        dots(marks.nodes.iter().map(|&node| points[node as usize]).collect(), radius * 1.3, MARKED),
+    ];
+    shapes.extend(marks.named.iter().map(|&node| {
+        let [x, y] = points[node as usize];
+        number(node, [x, y - radius - side / 60.0], side, Anchor::Middle)
+    }));
+    Picture::square(side, shapes)
+}
+
+/// The adjacency matrix with the nodes in an order, and a shade behind each run of one part.
+pub(crate) fn matrix(order: &[u32], parts: &[u32], edges: &[[u32; 2]], named: &[u32], side: f64) -> Picture {
+    let (margin, cell) = (side * 0.06, side * 0.88 / order.len() as f64);
+    let mut rows = vec![0.0; order.len()];
+    order.iter().zip(0..).for_each(|(&node, row)| rows[node as usize] = margin + cell * f64::from(row));
+    // A square is a line that is as wide as it is long, which is the quickest to paint.
+    let square = |left: f64, top: f64, size: f64| [[left, top + size / 2.0], [left + size, top + size / 2.0]];
+    let shade = |(run, color): (&[u32], &Color)| {
+        let (start, size) = (rows[run[0] as usize], cell * run.len() as f64);
+        lines(vec![square(start, start, size)], color.towards(Color::WHITE, 0.82), size)
+    };
+    let mut shapes: Vec<Shape> = order
+        .chunk_by(|&a, &b| parts[a as usize] == parts[b as usize])
+        .zip(PALETTE.iter().cycle())
+        .map(shade)
+        .collect();
+    let cells = edges
+        .iter()
+        .flat_map(|&[a, b]| [[a, b], [b, a]])
+        .map(|[a, b]| square(rows[a as usize], rows[b as usize], cell));
+    let (near, far) = (margin, side - margin);
+    let frame = vec![
+        [[near, near], [far, near]],
+        [[far, near], [far, far]],
+        [[far, far], [near, far]],
+        [[near, far], [near, near]],
+    ];
+    shapes.extend([lines(cells.collect(), Color::INK, cell), lines(frame, Color::MUTED, 1.0)]);
+    shapes.extend(
+        named.iter().map(|&node| number(node, [margin - 4.0, rows[node as usize] + cell / 2.0], side, Anchor::End)),
+    );
+    Picture::square(side, shapes)
+}

@@ -1,0 +1,378 @@
+//! Which of several drawings of a graph a reader chooses, after Zhang and others (2026).
+
+mod drawings;
+mod report;
+
+use std::sync::LazyLock;
+
+use drawings::Drawings;
+use llm::{Chat, Ending, Reply, Request};
+use network::{Layout, Network};
+use rayon::prelude::*;
+use regex::Regex;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use crate::design::{Kind, check_size, choose, within};
+use crate::graphs::{Graph, MOST_NODES, shuffled};
+use crate::picture::{Marks, fitted, node_link};
+use crate::plan::{Plan, Sources, random};
+use crate::prompt::{Prompt, Script};
+use crate::records::{Answer, Fields, Records, Status};
+use crate::{Error, Predictor, Question, Result, Stimulus, Trial};
+
+pub(crate) const KIND: Kind = Kind {
+    name: "preference",
+    template: include_str!("../../designs/preference.toml"),
+    plan,
+    predict,
+    code,
+    reply,
+    report: report::report,
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Design {
+    #[serde(rename = "study")]
+    _common: IgnoredAny,
+    graphs: Graphs,
+    factors: Factors,
+    prompts: Prompts,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Graphs {
+    count: usize,
+    nodes: [usize; 2],
+    files: Vec<String>,
+    layouts: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Factors {
+    inputs: Vec<String>,
+    shots: Vec<usize>,
+    temperature: f64,
+    pixels: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Prompts {
+    system: String,
+    trial: String,
+    edges: String,
+    images: String,
+    coordinates: String,
+    embeddings: String,
+}
+
+/// A graph's drawings as one kind of input.
+struct Input<'a> {
+    graph: Prompt,
+    /// The template of one drawing, and what it calls the drawing.
+    template: (&'a str, &'static str),
+    drawings: Vec<Prompt>,
+}
+
+impl Design {
+    fn input(&self, name: &str, all: &Drawings) -> Result<Input<'_>> {
+        let Prompts { images, coordinates, embeddings, edges, .. } = &self.prompts;
+        let template = choose(
+            "input",
+            name,
+            &[
+                ("images", (&**images, "picture")),
+                ("coordinates", (coordinates, "coordinates")),
+                ("embeddings", (embeddings, "embedding")),
+            ],
+        )?;
+        let drawing = |at: usize| match name {
+            "images" => {
+                Ok(node_link(&all.points[at], &all.graph.edges, &Marks::default(), self.factors.pixels as f64).into())
+            }
+            "coordinates" => Ok(fitted(&all.points[at], 100.0)
+                .iter()
+                .map(|[x, y]| format!("({x:.0},{y:.0})"))
+                .collect::<Vec<_>>()
+                .join(" ")
+                .into()),
+            _ => Ok(format!("{:.2?}", preference::embedding(&all.sketch(at)?.measures())).into()),
+        };
+        let listed = all.graph.edges.iter().map(|[a, b]| format!("{a}-{b}")).collect::<Vec<_>>().join(" ");
+        let graph =
+            if name == "coordinates" { Prompt::fill(edges, &[("edges", &listed.into())])? } else { Prompt::default() };
+        Ok(Input { graph, template, drawings: (0..all.points.len()).map(drawing).collect::<Result<_>>()? })
+    }
+
+    fn ask(&self, Input { graph, template: (template, name), drawings }: &Input, order: &[u32]) -> Result<Prompt> {
+        let one = |(&drawing, number): (&u32, usize)| {
+            Prompt::fill(template, &[("number", &number.to_string().into()), (name, &drawings[drawing as usize])])
+        };
+        let drawings = order.iter().zip(1..).map(one).collect::<Result<Prompt>>()?;
+        Prompt::fill(
+            &self.prompts.trial,
+            &[("graph", graph), ("drawings", &drawings), ("count", &order.len().to_string().into())],
+        )
+    }
+}
+
+fn written(place: usize, confidence: Option<f64>) -> String {
+    format!("CHOICE: {}", place + 1) + &confidence.map(|share| format!(" | CONFIDENCE: {share:.2}")).unwrap_or_default()
+}
+
+/// The place of the greatest share, the first of equals, and that share.
+fn favourite(shares: &[f64]) -> (usize, f64) {
+    shares.iter().copied().enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+}
+
+/// A graph of the memory bank.
+struct Entry<'a> {
+    name: String,
+    stimulus: Stimulus,
+    layouts: Vec<String>,
+    traits: [f64; 5],
+    inputs: Vec<Input<'a>>,
+    /// The drawing that people chose most and their share or, without any people, the predictor's.
+    label: (usize, f64),
+    has_people: bool,
+}
+
+fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
+    let (design, seed, mut plan) = (file.whole::<Design>()?, file.common.seed, Plan::default());
+    let Design { graphs: Graphs { count, nodes: [least, most], files, layouts }, factors, .. } = &design;
+    let graphs = within("the number of graphs", count.saturating_add(files.len()), 1..=5000)?;
+    check_size(&[graphs, factors.inputs.len(), factors.shots.len()])?;
+    within("pixels", factors.pixels, 128..=4096)?;
+    within("a graph's least size", *least, 8..=within("a graph's size", *most, 8..=MOST_NODES)?)?;
+    within("shots", factors.shots.iter().copied().max().unwrap_or(0), 0..=(graphs - 1).min(20))?;
+    within(
+        "the number of different layouts",
+        layouts.iter().collect::<foldhash::HashSet<_>>().len(),
+        layouts.len().max(2)..=Layout::ALL.len(),
+    )?;
+    let choices = Vec::from_iter(
+        Layout::ALL[1..]
+            .iter()
+            .filter(|(layout, _)| *layout != Layout::Matrix)
+            .map(|(layout, names)| (names[0], *layout)),
+    );
+    let methods = layouts.iter().map(|name| choose("layout", name, &choices)).collect::<Result<Vec<_>>>()?;
+    let (people, model) = (sources.people, preference::Model::embedded());
+    let votes: Vec<(&str, &str)> = people
+        .answers
+        .iter()
+        .zip(read(people))
+        .filter_map(|(answer, chosen)| Some((&*people.trial(answer).stimulus, chosen.ok()?.layout)))
+        .collect();
+    let entry = |at: usize| {
+        let (name, graph) = match at.checked_sub(*count) {
+            None => {
+                (format!("g{}", at + 1), drawings::generate(at, [*least, *most], &mut random(seed, &at.to_string())))
+            }
+            Some(file) => (files[file].clone(), Graph::of_file(&files[file], &sources.graph(&files[file])?)?),
+        };
+        let all = Drawings::new(graph, &methods, seed)?;
+        let stimulus = Stimulus::new(&all);
+        let own: Vec<&str> = votes.iter().filter(|(id, _)| *id == stimulus.id).map(|(_, layout)| *layout).collect();
+        let chosen =
+            layouts.iter().map(|name| own.iter().filter(|layout| *layout == name).count() as f64 / own.len() as f64);
+        let label = favourite(&if own.is_empty() { all.shares(&model)? } else { chosen.collect() });
+        let inputs = factors.inputs.iter().map(|name| design.input(name, &all)).collect::<Result<_>>()?;
+        Ok(Entry {
+            name,
+            stimulus,
+            traits: all.traits(),
+            layouts: all.layouts,
+            inputs,
+            label,
+            has_people: !own.is_empty(),
+        })
+    };
+    let bank = (0..graphs).into_par_iter().map(entry).collect::<Result<Vec<Entry>>>()?;
+    for entry in &bank {
+        // People's labels come before any synthetic one, and a graph is never its own example.
+        let apart = |other: &Entry| entry.traits.iter().zip(other.traits).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+        let mut nearest = Vec::from_iter(bank.iter().filter(|other| other.stimulus.id != entry.stimulus.id));
+        nearest.sort_by(|a, b| b.has_people.cmp(&a.has_people).then(apart(a).total_cmp(&apart(b))));
+        let mut trials = Vec::new();
+        for ((input, name), &shots) in
+            factors.inputs.iter().enumerate().flat_map(|input| factors.shots.iter().map(move |shots| (input, shots)))
+        {
+            let (mut random, examples) =
+                (random(seed, &format!("{} {name} {shots}", entry.name)), &nearest[..shots.min(nearest.len())]);
+            let order = shuffled(methods.len(), &mut random);
+            let solved = |example: &&Entry| {
+                let (order, (chosen, share)) = (shuffled(methods.len(), &mut random), example.label);
+                Ok([
+                    design.ask(&example.inputs[input], &order)?,
+                    written(order.iter().position(|&own| own as usize == chosen).unwrap_or(0), Some(share)).into(),
+                ])
+            };
+            let script = Script::new(
+                &design.prompts.system,
+                examples.iter().rev().map(solved).collect::<Result<_>>()?,
+                vec![design.ask(&entry.inputs[input], &order)?],
+                factors.temperature,
+            )?;
+            let source = if shots == 0 {
+                "none"
+            } else if examples.iter().all(|example| example.has_people) {
+                "people"
+            } else {
+                "synthetic"
+            };
+            let levels: [(&str, &dyn ToString); 4] =
+                [("graph", &entry.name), ("input", name), ("shots", &shots), ("examples", &source)];
+            let key = json!({"order": Vec::from_iter(order.iter().map(|&drawing| &entry.layouts[drawing as usize]))});
+            trials.push(Trial::new(&entry.stimulus, format!("{name}, {shots}-shot"), &levels, key, script));
+        }
+        plan.add(entry.stimulus.clone(), trials);
+    }
+    Ok(plan)
+}
+
+/// The layouts of a trial's drawings, as they are shown.
+fn order(trial: &Trial) -> Vec<&str> {
+    trial.key["order"].as_array().into_iter().flatten().filter_map(|layout| layout.as_str()).collect()
+}
+
+fn predict(predictor: &Predictor, Question { trial, stimulus, .. }: &Question) -> Result<String> {
+    let all = Drawings::deserialize(&stimulus.content)?;
+    let (chosen, share) = favourite(&all.shares(&predictor.preference)?);
+    Ok(written(order(trial).iter().position(|layout| *layout == all.layouts[chosen]).unwrap_or(0), Some(share)))
+}
+
+fn reply(trial: &Trial, cell: &dyn Fn(&str) -> Option<String>) -> Result<String, &'static str> {
+    let layout = cell("choice").and_then(|name| name.parse::<Layout>().ok());
+    let place = order(trial)
+        .iter()
+        .position(|own| Some(*own) == layout.map(Layout::name))
+        .ok_or("it has neither a reply, nor one of the study's layouts as its choice")?;
+    let confidence = cell("confidence").map(|share| {
+        share
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|share| (0.0..=1.0).contains(share))
+            .ok_or("its confidence is not from 0 to 1")
+    });
+    Ok(written(place, confidence.transpose()?))
+}
+
+/// The place of the chosen drawing among so many, and the confidence.
+fn parse(text: &str, count: usize) -> Option<(usize, Option<f64>)> {
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [
+            r"(?i)choice\W{1,9}(?:drawing )?(\d+)\b|^\W*(?:drawing )?(\d+)\W*(?:\||$)",
+            r"(?i)confidence[^\w.]{1,9}(\d*\.?\d+)( ?%| to)?",
+        ]
+        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
+    });
+    let found = PATTERNS[0].captures_iter(text).last()?;
+    let place =
+        found.get(1).or(found.get(2))?.as_str().parse::<usize>().ok()?.checked_sub(1).filter(|&place| place < count)?;
+    let confidence =
+        PATTERNS[1].captures_iter(text).last().and_then(|found| match found.get(2).map(|unit| unit.as_str().trim()) {
+            Some("%") => Some(found[1].parse::<f64>().ok()? / 100.0),
+            Some(_) => None,
+            None => found[1].parse().ok(),
+        });
+    Some((place, confidence.filter(|share| *share <= 1.0)))
+}
+
+/// What a reply says.
+#[derive(Clone, Copy)]
+struct Chosen<'a> {
+    layout: &'a str,
+    place: usize,
+    confidence: Option<f64>,
+}
+
+fn read(records: &Records) -> Vec<Result<Chosen<'_>, Status>> {
+    let chosen = |answer: &Answer| {
+        let order = order(&records.trials[answer.place.trial]);
+        answer.read(|text| parse(text, order.len())).map(|(place, confidence)| Chosen {
+            layout: order[place],
+            place,
+            confidence,
+        })
+    };
+    records.answers.par_iter().map(chosen).collect()
+}
+
+fn code(records: &Records) -> Result<Vec<Vec<Fields>>> {
+    let fields = |Chosen { layout, place, confidence }| {
+        vec![("choice", json!(layout)), ("position", json!(place + 1)), ("confidence", json!(confidence))]
+    };
+    Ok(read(records).into_iter().map(|chosen| chosen.map(fields).into_iter().collect()).collect())
+}
+
+/// Has a model choose among drawings by the zero-shot prompt on pictures, once with each drawing in each place, so that a
+/// liking for one place cancels out. Returns the number of times that each was chosen.
+pub fn judge(drawings: &[&Network], chat: &dyn Chat) -> Result<Vec<usize>> {
+    let file = crate::design::Design::parse(KIND.template)?;
+    let (design, count) = (file.whole::<Design>()?, drawings.len());
+    if count > 16 {
+        return Err(Error::Run("a model can judge at most 16 drawings".into()));
+    }
+    let picture = |network: &&Network| {
+        node_link(
+            &Vec::from_iter(network.positions().into_iter().map(Option::unwrap_or_default)),
+            &Graph::of(network).edges,
+            &Marks::default(),
+            design.factors.pixels as f64,
+        )
+        .into()
+    };
+    let (input, mut votes) = (
+        Input {
+            graph: Prompt::default(),
+            template: (&design.prompts.images, "picture"),
+            drawings: drawings.iter().map(picture).collect(),
+        },
+        vec![0; count],
+    );
+    for turn in 0..count {
+        let order = Vec::from_iter((0..count).map(|place| ((place + turn) % count) as u32));
+        let prompts = [
+            (llm::Role::System, design.prompts.system.as_str().into()),
+            (llm::Role::User, design.ask(&input, &order)?),
+        ];
+        let messages = prompts
+            .iter()
+            .map(|(role, prompt)| prompt.message(*role, &|picture| picture.png()))
+            .collect::<Result<_>>()?;
+        let reply = chat.chat(&Request { messages, max_tokens: file.common.max_tokens, ..Request::default() })?;
+        parse(Reply::conclusion(&reply.text), count)
+            .filter(|_| reply.ending == Ending::Complete)
+            .into_iter()
+            .for_each(|(place, _)| votes[order[place] as usize] += 1);
+    }
+    Ok(votes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn a_reply_is_read_as_models_write_it() {
+        let cases = [
+            ("CHOICE: 3 | CONFIDENCE: 0.7", Some((2, Some(0.7)))),
+            ("**Choice:** Drawing 8\nConfidence: 85%", Some((7, Some(0.85)))),
+            ("CHOICE: 1 | CONFIDENCE: .5", Some((0, Some(0.5)))),
+            ("CHOICE: 2 | CONFIDENCE: 4", Some((1, None))),
+            (" Drawing 2.", Some((1, None))),
+            ("CHOICE: 9", None),
+            ("CHOICE: 0.5", None),
+            ("CHOICE: <number> | CONFIDENCE: <0 to 1>", None),
+            ("Drawing 1 has fewer crossings than drawing 2, but", None),
+        ];
+        cases.iter().for_each(|(text, expected)| assert_eq!(parse(text, 8), *expected, "{text}"));
+    }
+}

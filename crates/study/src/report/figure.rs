@@ -1,0 +1,76 @@
+//! A report's figures, drawn by our own charts.
+
+use chart::Plot;
+use serde_json::{Value as Json, json};
+use stats::Estimate;
+
+use crate::Result;
+
+/// A mark's panel, its row or category, its colour, and its value.
+pub(crate) type Point<'a, T> = ([&'a str; 3], T);
+
+/// Categories and series keep the order in which they are given. There is no figure without rows.
+fn draw(title: &str, rows: Vec<Json>, columns: usize, mut view: Json) -> Result<Option<String>> {
+    let series = indexmap::IndexSet::<&str>::from_iter(rows.iter().filter_map(|row| row["series"].as_str()));
+    let colors = Vec::from_iter(scene::palette::PALETTE.iter().cycle().take(series.len().max(1)));
+    view["encoding"]["color"] =
+        json!({"field": "series", "type": "nominal", "title": "", "sort": null, "scale": {"range": colors}});
+    let mut spec = json!({"title": title, "data": {"values": rows}});
+    match Some(columns).filter(|_| rows.iter().any(|row| row["panel"] != "")) {
+        Some(columns) => {
+            (spec["facet"], spec["columns"], spec["spec"]) =
+                (json!({"field": "panel", "type": "nominal", "title": "", "sort": null}), columns.into(), view)
+        }
+        None => view.as_object().into_iter().flatten().for_each(|(key, value)| spec[key] = value.clone()),
+    }
+    if rows.is_empty() {
+        return Ok(None);
+    }
+    let plot = Plot::from_vega_lite(&spec, &|_| Err("a figure has its data inline".into()))?;
+    Ok(Some(plot.headlined(title).styled(&chart::Style { width: Some(880), ..Default::default() })?.scene().to_svg()))
+}
+
+/// A dot for each estimate, with its interval, in panels side by side.
+pub(crate) fn intervals<'a>(
+    title: &str,
+    axis: &str,
+    domain: Option<[f64; 2]>,
+    points: impl IntoIterator<Item = Point<'a, Option<Estimate>>>,
+) -> Result<Option<String>> {
+    let row = |([panel, category, series], estimate): Point<Option<Estimate>>| {
+        let Estimate { value, interval } = estimate?;
+        let [low, high] = interval.unwrap_or([value; 2]);
+        Some(json!({"panel": panel, "category": category, "series": series, "value": value, "low": low, "high": high}))
+    };
+    let x = |field: &str| json!({"field": field, "type": "quantitative", "title": axis, "scale": {"domain": domain}});
+    let view = json!({
+        "encoding": {"y": {"field": "category", "type": "nominal", "title": "", "sort": null}, "yOffset": {"field": "series", "type": "nominal"}},
+        "layer": [{"mark": "errorbar", "encoding": {"x": x("low"), "x2": {"field": "high"}}}, {"mark": "point", "encoding": {"x": x("value")}}],
+    });
+    draw(title, points.into_iter().filter_map(row).collect(), 3, view)
+}
+
+/// Bars of shares: upright and side by side, or lying and stacked.
+pub(crate) fn shares<'a>(
+    title: &str,
+    is_stacked: bool,
+    columns: usize,
+    points: impl IntoIterator<Item = Point<'a, f64>>,
+) -> Result<Option<String>> {
+    let row = |([panel, category, series], share): Point<f64>| json!({"panel": panel, "category": category, "series": series, "value": share * 100.0});
+    let (category, value) = (
+        json!({"field": "category", "type": "nominal", "title": "", "sort": null}),
+        json!({"field": "value", "type": "quantitative", "title": "Share (%)"}),
+    );
+    let encoding = if is_stacked {
+        json!({"y": category, "x": value})
+    } else {
+        json!({"x": category, "y": value, "xOffset": {"field": "series", "type": "nominal"}})
+    };
+    draw(
+        title,
+        points.into_iter().filter(|(_, share)| share.is_finite()).map(row).collect(),
+        columns,
+        json!({"mark": "bar", "encoding": encoding}),
+    )
+}
