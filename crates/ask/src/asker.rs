@@ -286,6 +286,10 @@ impl Asker {
                 warnings: vec![format!("The question seems to have nothing to do with this table{columns}.")],
             });
         }
+        if is_alone && !context.reading.is_relevant() {
+            // Another answerer has read what we could not.
+            warnings.clear();
+        }
         for turn in turns {
             let draft = context.search(&*self.answerer, 1)?.first().map(|path| path.draft.clone()).unwrap_or_default();
             context = self.follow(context, &draft, turn, &mut warnings)?;

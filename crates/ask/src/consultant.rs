@@ -7,10 +7,13 @@ use llm::{Chat, Ending, Message, Reply, Request, Role};
 use serde_json::{Value as Json, json};
 use table::Table;
 
+use crate::step::Decision;
 use crate::{Answer, Answerer, Context, Draft, Model, Proposal, Result, Step};
 
 /// How much less likely, as a logarithm, the built-in model's answers are than the language model's.
 const DEFERENCE: f32 = 8.0;
+/// A model that could not name the columns may be choosing at random, so its later answers only tip a close call.
+const DOUBTFUL: f32 = 1.0;
 const MOST_OPTIONS: usize = 30;
 const MOST_COLUMNS: usize = 400;
 const LONGEST_CELL: usize = 60;
@@ -118,9 +121,11 @@ impl Consultant {
                 .filter_map(|own| Some(format!("Decided, {own}: {}", earlier(own)?))),
         );
         lines.push(format!("Step, {step}: {}", told(step.name())));
-        lines.extend((!options.is_empty()).then(|| format!("Choose one of:\n{}", options.join("\n"))));
+        lines.extend((!options.is_empty()).then(|| {
+            format!("{}:\n{}", if is_closed(step) { "Choose one of" } else { "Likely answers" }, options.join("\n"))
+        }));
         let answer =
-            if options.is_empty() { json!({"type": "string"}) } else { json!({"type": "string", "enum": options}) };
+            if !is_closed(step) { json!({"type": "string"}) } else { json!({"type": "string", "enum": options}) };
         let schema = json!({"type": "object", "properties": {"answer": answer}, "required": ["answer"], "additionalProperties": false});
         Request {
             messages: vec![Message::new(Role::System, told("system")), Message::new(Role::User, lines.join("\n"))],
@@ -132,11 +137,11 @@ impl Consultant {
 
     /// Asks, and asks once more if the answer cannot be used.
     fn consult(&self, context: &Context, draft: &Draft, step: Step, valid: &[(Answer, f32)]) -> Result<Said> {
-        let mut options = Vec::from_iter(valid.iter().filter(|_| is_closed(step)));
+        let mut options = Vec::from_iter(valid.iter().filter(|_| is_closed(step) || step == Step::Aggregate));
         options.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut options = Vec::from_iter(options.iter().take(MOST_OPTIONS).map(|(answer, _)| context.write(answer)));
         options.sort();
-        if let [only] = &options[..] {
+        if let ([only], true) = (&options[..], is_closed(step)) {
             return Ok(Said { text: only.clone(), valid: Some(only.clone()) });
         }
         let (mut request, mut said) =
@@ -144,7 +149,7 @@ impl Consultant {
         for _ in 0..2 {
             let reply = self.chat.chat(&request)?;
             said.text = extract(&reply.text, step);
-            said.valid = accept(context, step, &said.text, valid)
+            said.valid = accept(context, draft, step, &said.text, valid)
                 .filter(|_| reply.ending == Ending::Complete)
                 .map(|answer| context.write(&answer));
             if said.valid.is_some() || said.text.is_empty() || reply.ending == Ending::Refused {
@@ -170,7 +175,7 @@ impl Consultant {
                 format!("answered \"{}\"", text.chars().take(80).collect::<String>())
             };
             let why = if valid.is_some() {
-                ", which does not fit the rest of the question"
+                ", which does not fit the question"
             } else if text.is_empty() {
                 ""
             } else {
@@ -184,11 +189,11 @@ impl Consultant {
 
 /// Whether a step's answers depend on the earlier ones, so that only the listed ones are valid.
 fn is_closed(step: Step) -> bool {
-    matches!(step, Step::Aggregate | Step::Mark | Step::Encoding)
+    matches!(step, Step::Mark | Step::Encoding)
 }
 
 /// The answer that a text stands for, if it is valid here.
-fn accept(context: &Context, step: Step, text: &str, valid: &[(Answer, f32)]) -> Option<Answer> {
+fn accept(context: &Context, draft: &Draft, step: Step, text: &str, valid: &[(Answer, f32)]) -> Option<Answer> {
     let parsed = [text, text.trim_matches(['"', '\''])]
         .into_iter()
         .filter(|text| !text.is_empty())
@@ -199,7 +204,13 @@ fn accept(context: &Context, step: Step, text: &str, valid: &[(Answer, f32)]) ->
         .iter()
         .map(|(answer, _)| answer)
         .find(|answer| **answer == parsed || step != Step::Filter && sorted(answer) == sorted(&parsed));
-    listed.cloned().or((!is_closed(step)).then_some(parsed))
+    let fits = match &parsed.0 {
+        Decision::Aggregate(slots) => {
+            slots.iter().filter_map(|slot| slot.term).all(|term| draft.columns.contains(&term))
+        }
+        _ => !is_closed(step),
+    };
+    listed.cloned().or(fits.then_some(parsed))
 }
 
 impl Answerer for Consultant {
@@ -212,10 +223,17 @@ impl Answerer for Consultant {
         self.said.lock().expect("no holder panics").insert((question.to_owned(), step), said.clone());
         question.clone_into(&mut self.last_question.lock().expect("no holder panics"));
         if let Some(valid) = said.valid {
-            let chosen = accept(context, step, &valid, &answers);
-            answers.retain(|(answer, _)| Some(answer) != chosen.as_ref());
-            answers.iter_mut().for_each(|(_, score)| *score -= DEFERENCE);
-            answers.extend(chosen.map(|answer| (answer, 0.0)));
+            let chosen = accept(context, draft, step, &valid, &answers);
+            if self.said(context, Step::Columns).is_some_and(|said| said.valid.is_none()) {
+                answers
+                    .iter_mut()
+                    .filter(|(answer, _)| Some(answer) == chosen.as_ref())
+                    .for_each(|(_, score)| *score += DOUBTFUL);
+            } else {
+                answers.retain(|(answer, _)| Some(answer) != chosen.as_ref());
+                answers.iter_mut().for_each(|(_, score)| *score -= DEFERENCE);
+                answers.extend(chosen.map(|answer| (answer, 0.0)));
+            }
         }
         Ok(answers)
     }

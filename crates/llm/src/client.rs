@@ -1,7 +1,7 @@
 //! Sends requests, and tries again where that can help.
 
 use std::io::Read;
-use std::sync::{Condvar, Mutex, MutexGuard};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use serde_json::Value as Json;
@@ -35,6 +35,7 @@ pub struct Client {
     agent: ureq::Agent,
     shared: Mutex<Shared>,
     on_stop: Condvar,
+    is_blind: OnceLock<bool>,
     watcher: Box<dyn Fn(&str) + Send + Sync>,
 }
 
@@ -49,7 +50,7 @@ impl Client {
             .redirects(0)
             .max_idle_connections_per_host(100);
         let agent = agent.try_proxy_from_env(target.base_url.is_none() && provider.key_env.is_some()).build();
-        let (shared, on_stop) = Default::default();
+        let (shared, on_stop, is_blind) = Default::default();
         Ok(Self {
             provider,
             name: name.into(),
@@ -58,6 +59,7 @@ impl Client {
             agent,
             shared,
             on_stop,
+            is_blind,
             watcher: Box::new(|_| {}),
         })
     }
@@ -118,6 +120,15 @@ impl Client {
         }
     }
 
+    /// Whether the server says that the model takes no pictures.
+    fn is_blind(&self) -> bool {
+        let ask = || {
+            let (_, _, text) = self.post(self.provider.capabilities?, &serde_json::json!({"model": self.name})).ok()?;
+            Some(!serde_json::from_str::<Json>(&text).ok()?["capabilities"].as_array()?.contains(&"vision".into()))
+        };
+        *self.is_blind.get_or_init(|| ask().unwrap_or(false))
+    }
+
     fn learn(&self, more: Quirks) {
         let own = &mut self.shared().quirks;
         own.refuses_temperature |= more.refuses_temperature;
@@ -143,6 +154,9 @@ impl Client {
 impl Chat for Client {
     fn chat(&self, request: &Request) -> Result<Reply> {
         let (mut tries, mut until, address) = (0, None, self.address.clone());
+        if request.messages.iter().any(|message| message.pictures().next().is_some()) && self.is_blind() {
+            return Err(Error::Failed { address, cause: format!("says that {} cannot see pictures", self.name) });
+        }
         loop {
             self.wait(until)?;
             let (remedy, cause) = match self.attempt(request) {

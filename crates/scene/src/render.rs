@@ -94,6 +94,7 @@ impl Scene {
         let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_compression(png::Compression::Fast);
+        encoder.set_adaptive_filter(png::AdaptiveFilterType::Adaptive);
         encoder
             .write_header()
             .and_then(|mut writer| writer.write_image_data(colors.collect::<Vec<_>>().as_flattened()))

@@ -10,6 +10,9 @@ use crate::{Error, Predictor, Question, Report, Result, Trial, bridges, preferen
 const FORMAT: u32 = 1;
 const MOST_TRIALS: usize = 500_000;
 
+/// The cells of an imported row, by their columns' names.
+pub(crate) type Cells<'a> = &'a dyn Fn(&str) -> Option<String>;
+
 /// What one kind of study does.
 pub(crate) struct Kind {
     pub name: &'static str,
@@ -20,8 +23,8 @@ pub(crate) struct Kind {
     pub predict: fn(&Predictor, &Question) -> Result<String>,
     /// The coded answers in each stored reply.
     pub code: fn(&Records) -> Result<Vec<Vec<Fields>>>,
-    /// The reply that an imported row's coded answer stands for. The row gives its cells by their columns' names.
-    pub reply: fn(&Trial, &dyn Fn(&str) -> Option<String>) -> Result<String, &'static str>,
+    /// The reply that an imported row's coded answer stands for.
+    pub reply: fn(&Trial, Cells) -> Result<String, &'static str>,
     pub report: fn(&Records, u64, &mut Report) -> Result<()>,
 }
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 use table::{Contents, ReadOptions};
 
-use crate::design::Kind;
+use crate::design::{Cells, Kind};
 use crate::records::{Place, Records, Status};
 use crate::{Error, Reader, ReaderKind, Result, Study, takeaways};
 
@@ -71,7 +71,7 @@ impl<'a> Matcher<'a> {
         Self { records, factors, firsts }
     }
 
-    fn find(&self, cell: &dyn Fn(&str) -> Option<String>) -> Result<usize, String> {
+    fn find(&self, cell: Cells) -> Result<usize, String> {
         if let Some(id) = cell("trial") {
             return self.records.trials.get_index_of(&id).ok_or(format!("this study has no trial {id}"));
         }
@@ -107,7 +107,7 @@ fn word<T: serde::de::DeserializeOwned>(text: Option<String>, what: &str) -> Res
 }
 
 /// Who a row says gave it; a person, unless it says otherwise.
-fn reader(cell: &dyn Fn(&str) -> Option<String>) -> Result<Reader, String> {
+fn reader(cell: Cells) -> Result<Reader, String> {
     let parameters = cell("parameters")
         .map_or(Ok(json!({})), |text| serde_json::from_str(&text))
         .map_err(|_| "its parameters are not JSON")?;
@@ -121,7 +121,7 @@ fn reader(cell: &dyn Fn(&str) -> Option<String>) -> Result<Reader, String> {
 }
 
 /// A row's raw reply, or the one that its coded answer stands for.
-fn reply(kind: &Kind, trial: &crate::Trial, cell: &dyn Fn(&str) -> Option<String>) -> Result<Reply, String> {
+fn reply(kind: &Kind, trial: &crate::Trial, cell: Cells) -> Result<Reply, String> {
     let status = cell("status").unwrap_or_default();
     let ending = word(Some(status.clone()), "status").ok().flatten().unwrap_or(Ending::Complete);
     let is_blank = ending != Ending::Complete || status == "unparsable";

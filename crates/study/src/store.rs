@@ -24,6 +24,9 @@ pub(crate) struct Store(pub Connection);
 /// A trial's id, a reader's number and a sample.
 pub(crate) type Key<'a> = (&'a str, i64, usize);
 
+/// For each trial and sample that a reader has begun: nothing if it is finished, and otherwise its replies so far.
+pub(crate) type Begun = HashMap<(String, usize), Option<Vec<String>>>;
+
 fn parsed<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
     Ok(serde_json::from_str(row.get_ref(column)?.as_str().unwrap_or_default())?)
 }
@@ -133,9 +136,8 @@ impl Store {
         Ok(self.find(reader)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
     }
 
-    /// For each trial and sample that a reader has begun: nothing if it is finished, and otherwise its replies so far.
-    pub fn begun(&self, reader: i64) -> Result<HashMap<(String, usize), Option<Vec<String>>>> {
-        let mut begun = HashMap::<_, Option<Vec<String>>>::default();
+    pub fn begun(&self, reader: i64) -> Result<Begun> {
+        let mut begun = Begun::default();
         let query = "SELECT trial, sample, is_last, iif(is_last, '', text) FROM replies WHERE reader = ? ORDER BY trial, sample, turn";
         self.rows::<(), ()>(query, [reader], |row| {
             let (replies, is_last): (_, bool) =

@@ -157,6 +157,12 @@ impl Sheet {
                     pairs,
                 }
             }
+            // "Highest in every group" is about the element as a whole.
+            Claim::Every(dimension, _, inner)
+                if *dimension != ELEMENTS && matches!(**inner, Claim::Rank { dimension: ELEMENTS, .. }) =>
+            {
+                self.comparison(inner, among)
+            }
             Claim::Every(dimension, labels, inner) => {
                 let mut parts = std::collections::BTreeMap::<u32, Vec<usize>>::new();
                 among.iter().for_each(|&at| parts.entry(self.cells[at].labels[*dimension]).or_default().push(at));
@@ -175,9 +181,25 @@ impl Sheet {
             Claim::All(parts) => {
                 let (compared, stated): (Vec<_>, Vec<_>) =
                     parts.iter().map(|part| self.comparison(part, among)).partition(|part| !part.pairs.is_empty());
-                joined(if compared.is_empty() { stated } else { compared })
+                // Of clauses that compare in different ways, or that each single out a bar of their own, the first is the point.
+                let is_mixed = compared.windows(2).any(|pair| pair[0].approach(self) != pair[1].approach(self));
+                let is_apart = compared.windows(2).all(|pair| {
+                    pair.iter().all(|part| part.cardinality == Cardinality::OneToMany)
+                        && pair[0].cells().is_disjoint(&pair[1].cells())
+                });
+                match compared.first().filter(|_| is_mixed || is_apart) {
+                    Some(first) => Comparison {
+                        subject: compared.iter().flat_map(|part| part.subject.clone()).collect(),
+                        ..first.clone()
+                    },
+                    None => joined(if compared.is_empty() { stated } else { compared }),
+                }
             }
-            Claim::Either(meanings) => meanings.last().map(|last| self.comparison(last, among)).unwrap_or_default(),
+            Claim::Either(meanings) => meanings
+                .iter()
+                .map(|meaning| self.comparison(meaning, among))
+                .find(|found| !found.pairs.is_empty())
+                .unwrap_or_default(),
             Claim::Widest { left, right, dimension, label, .. } => {
                 let [left, right] = [left, right].map(|side| side.with(*dimension, &[*label]));
                 let own = self.comparison(&Claim::compare(left, right, std::cmp::Ordering::Greater), among);

@@ -21,6 +21,14 @@ fn expect(data: &Data, cases: &[(Verdict, &str)]) {
 }
 
 #[test]
+fn a_count_is_not_taken_for_a_numbered_label() {
+    let stores = data(&STORES.replace("North", "1").replace("South", "2").replace("West", "3"));
+    let chart = crate::exactly(&stores, "bar", "x=store, y=sum(revenue), color=company");
+    let verdict = |place: &str| chart.check(&format!("B has more revenue than A in {place}."), None).unwrap().verdict;
+    assert_eq!(["two stores", "store 2"].map(verdict), [Unclear, True]);
+}
+
+#[test]
 fn comparisons_ranks_and_totals() {
     expect(
         &data(STORES),
@@ -44,6 +52,12 @@ fn comparisons_ranks_and_totals() {
             (Unclear, "B has the highest profit."),
             (Unclear, "B beats A in every store in 2019."),
             (True, "West ranks second for A."),
+            (Unclear, "A leads in one of the three stores."),
+            (Unclear, "B leads in two of the three stores."),
+            (True, "North is the worst store for A but the second best for B."),
+            (True, "The biggest gap between the two companies is at North."),
+            (True, "South has similar revenue for both companies."),
+            (False, "A's revenue is highest in West."),
             (True, "For B, South is highest, with 191, followed by North with 159 and West with 132."),
             (Unclear, "B has a revenue of one hundred and fifty nine in North."),
             (Unclear, "South has the highest revenue for B in the year 2014."),

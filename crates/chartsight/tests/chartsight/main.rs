@@ -9,6 +9,7 @@ mod plots;
 mod problems;
 mod questions;
 mod steps;
+mod studies;
 mod takeaways;
 mod vega_lite;
 

@@ -12,6 +12,7 @@ pub(super) static PROVIDER: Provider = Provider {
     key_env: Some("ANTHROPIC_API_KEY"),
     key_header: ["x-api-key", ""],
     headers: &[["anthropic-version", "2023-06-01"]],
+    capabilities: None,
     write,
     read,
 };

@@ -12,6 +12,7 @@ pub(super) static PROVIDER: Provider = Provider {
     key_env: Some("GEMINI_API_KEY"),
     key_header: ["x-goog-api-key", ""],
     headers: &[],
+    capabilities: None,
     write,
     read,
 };

@@ -38,6 +38,8 @@ pub(crate) struct Provider {
     /// The header of the key, and what stands before the key in it.
     pub key_header: [&'static str; 2],
     pub headers: &'static [[&'static str; 2]],
+    /// Where a server that would drop pictures without a word lists what a model can do.
+    pub capabilities: Option<&'static str>,
     pub write: fn(model: &str, &Request, &mut Quirks) -> Written,
     /// Nothing if the body is not a reply of this provider's.
     pub read: fn(&Json) -> Option<Reply>,

@@ -12,6 +12,7 @@ pub(super) static PROVIDER: Provider = Provider {
     key_env: None,
     key_header: ["authorization", "Bearer "],
     headers: &[],
+    capabilities: Some("/api/show"),
     write,
     read,
 };

@@ -12,6 +12,7 @@ pub(super) static PROVIDER: Provider = Provider {
     key_env: Some("OPENAI_API_KEY"),
     key_header: ["authorization", "Bearer "],
     headers: &[],
+    capabilities: None,
     write,
     read,
 };

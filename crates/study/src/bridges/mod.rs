@@ -15,7 +15,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use task::{Case, STEPS, TASKS, Task};
 
-use crate::design::{Kind, check_size, choose, within};
+use crate::design::{Cells, Kind, check_size, choose, within};
 use crate::graphs::{Graph, MOST_NODES};
 use crate::picture::{Marks, matrix, node_link};
 use crate::plan::{Plan, Sources, random};
@@ -333,7 +333,7 @@ fn written(trial: &Trial, says_yes: bool, confidence: Option<u8>) -> String {
     format!("ANSWER: {letter}") + &confidence.map(|level| format!(" | CONFIDENCE: {level}")).unwrap_or_default()
 }
 
-fn reply(trial: &Trial, cell: &dyn Fn(&str) -> Option<String>) -> Result<String, &'static str> {
+fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
     let says_yes = match cell("answer").map(|answer| answer.to_lowercase()).as_deref() {
         Some("yes") => true,
         Some("no") => false,

@@ -10,8 +10,11 @@ use crate::records::{Group, Records, Status};
 use crate::report::{Section, Tally, decimal, figure, percent, spanned};
 use crate::{Report, Result};
 
-/// The paper's Table 1: accuracy on all, positive and negative cases.
-const PUBLISHED: [(&str, [(&str, [f64; 3]); 5]); 2] = [
+/// Each configuration's accuracy on all, positive and negative cases.
+type Accuracies = [(&'static str, [f64; 3]); 5];
+
+/// The paper's Table 1.
+const PUBLISHED: [(&str, Accuracies); 2] = [
     (
         "GPT-4.1",
         [
@@ -247,7 +250,7 @@ pub(super) fn report(records: &Records, seed: u64, report: &mut Report) -> Resul
             ["1", "2", "3", "4", "5"].into_iter().zip(shares).map(move |(level, share)| ([*case, name, level], share))
         })
     });
-    section.figures.extend(figure::shares("Stated confidence", true, 2, levels)?);
+    section.figures.extend(figure::shares(["Stated confidence", "Level"], true, 2, levels)?);
     section.table.extend(findings.iter().map(|one| {
         one.row([
             percent(one.confidence[0][4]),

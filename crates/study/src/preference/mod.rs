@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::design::{Kind, check_size, choose, within};
+use crate::design::{Cells, Kind, check_size, choose, within};
 use crate::graphs::{Graph, MOST_NODES, shuffled};
 use crate::picture::{Marks, fitted, node_link};
 use crate::plan::{Plan, Sources, random};
@@ -247,7 +247,7 @@ fn predict(predictor: &Predictor, Question { trial, stimulus, .. }: &Question) -
     Ok(written(order(trial).iter().position(|layout| *layout == all.layouts[chosen]).unwrap_or(0), Some(share)))
 }
 
-fn reply(trial: &Trial, cell: &dyn Fn(&str) -> Option<String>) -> Result<String, &'static str> {
+fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
     let layout = cell("choice").and_then(|name| name.parse::<Layout>().ok());
     let place = order(trial)
         .iter()

@@ -259,7 +259,7 @@ pub(super) fn report(records: &Records, seed: u64, report: &mut Report) -> Resul
     let names: Vec<String> =
         findings.iter().map(|one| format!("{}: {}", one.group.reader, one.group.trial.condition)).collect();
     chosen.figures.extend(figure::shares(
-        "Choices by layout",
+        ["Choices by layout", "Layout"],
         true,
         1,
         findings

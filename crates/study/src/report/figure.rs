@@ -1,20 +1,32 @@
 //! A report's figures, drawn by our own charts.
 
 use chart::Plot;
+use scene::Color;
 use serde_json::{Value as Json, json};
 use stats::Estimate;
 
 use crate::Result;
 
+/// For the levels of a rating, from the lowest.
+const RAMP: [Color; 5] = [
+    Color::hex(0xc6_db_ef),
+    Color::hex(0x8f_bf_e2),
+    Color::hex(0x4f_97_cc),
+    Color::hex(0x1a_64_a5),
+    Color::hex(0x08_34_63),
+];
+
 /// A mark's panel, its row or category, its colour, and its value.
 pub(crate) type Point<'a, T> = ([&'a str; 3], T);
 
 /// Categories and series keep the order in which they are given. There is no figure without rows.
-fn draw(title: &str, rows: Vec<Json>, columns: usize, mut view: Json) -> Result<Option<String>> {
+fn draw([title, legend]: [&str; 2], rows: Vec<Json>, columns: usize, mut view: Json) -> Result<Option<String>> {
     let series = indexmap::IndexSet::<&str>::from_iter(rows.iter().filter_map(|row| row["series"].as_str()));
-    let colors = Vec::from_iter(scene::palette::PALETTE.iter().cycle().take(series.len().max(1)));
+    let is_scale = series.iter().all(|name| name.parse::<u8>().is_ok());
+    let palette: &[Color] = if is_scale { &RAMP } else { &scene::palette::PALETTE };
+    let colors = Vec::from_iter(palette.iter().cycle().take(series.len().max(1)));
     view["encoding"]["color"] =
-        json!({"field": "series", "type": "nominal", "title": "", "sort": null, "scale": {"range": colors}});
+        json!({"field": "series", "type": "nominal", "title": legend, "sort": null, "scale": {"range": colors}});
     let mut spec = json!({"title": title, "data": {"values": rows}});
     match Some(columns).filter(|_| rows.iter().any(|row| row["panel"] != "")) {
         Some(columns) => {
@@ -47,12 +59,12 @@ pub(crate) fn intervals<'a>(
         "encoding": {"y": {"field": "category", "type": "nominal", "title": "", "sort": null}, "yOffset": {"field": "series", "type": "nominal"}},
         "layer": [{"mark": "errorbar", "encoding": {"x": x("low"), "x2": {"field": "high"}}}, {"mark": "point", "encoding": {"x": x("value")}}],
     });
-    draw(title, points.into_iter().filter_map(row).collect(), 3, view)
+    draw([title, "Reader"], points.into_iter().filter_map(row).collect(), 3, view)
 }
 
-/// Bars of shares: upright and side by side, or lying and stacked.
+/// Bars of shares: upright and side by side, or lying and stacked. The titles are the figure's and its legend's.
 pub(crate) fn shares<'a>(
-    title: &str,
+    titles: [&str; 2],
     is_stacked: bool,
     columns: usize,
     points: impl IntoIterator<Item = Point<'a, f64>>,
@@ -68,7 +80,7 @@ pub(crate) fn shares<'a>(
         json!({"x": category, "y": value, "xOffset": {"field": "series", "type": "nominal"}})
     };
     draw(
-        title,
+        titles,
         points.into_iter().filter(|(_, share)| share.is_finite()).map(row).collect(),
         columns,
         json!({"mark": "bar", "encoding": encoding}),

@@ -10,6 +10,7 @@ use serde_json::json;
 use takeaway::{Check, Sheet, TYPES, Verdict};
 
 use super::Bars;
+use crate::design::Cells;
 use crate::records::{Answer, Code, Fields, Place, Records, Status, is_refusal};
 use crate::{Error, Result, Study};
 
@@ -151,11 +152,7 @@ impl Corrector {
     }
 
     /// The takeaway that a row is about, and what the row changes of it.
-    pub fn correction(
-        &self,
-        place: Place,
-        cell: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<Option<(String, Code)>, String> {
+    pub fn correction(&self, place: Place, cell: Cells) -> Result<Option<(String, Code)>, String> {
         let kind = cell("type")
             .map(|name| type_named(&name).ok_or(format!("its type is \"{name}\", and not one of C1 to C12 or other")))
             .transpose()?;

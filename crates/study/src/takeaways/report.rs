@@ -116,11 +116,10 @@ fn find<'a>(
     let moves = [[true, true], [false, true], [true, false]].map(|differs| {
         let pairs = charts.iter().enumerate().flat_map(|(at, one)| charts[..at].iter().map(move |other| (one, other)));
         // Where both differ, it is the charts whose context and data belong together that the paper compares.
-        let is_meant = |(one, other): &(&([&str; 2], Counts), &([&str; 2], Counts))| {
+        let meant = pairs.filter(|(one, other)| {
             [0, 1].map(|at| one.0[at] != other.0[at]) == differs && (differs != [true; 2] || one.0[0] == one.0[1])
-        };
-        let all: Vec<Likeness> =
-            pairs.filter(is_meant).filter_map(|(one, other)| Likeness::of(&one.1, &other.1)).collect();
+        });
+        let all: Vec<Likeness> = meant.filter_map(|(one, other)| Likeness::of(&one.1, &other.1)).collect();
         let mean = |of: fn(&Likeness) -> f64| all.iter().map(of).sum::<f64>() / all.len() as f64;
         (!all.is_empty()).then(|| [mean(|one| one.tvd), mean(|one| one.spearman.unwrap_or(f64::NAN))])
     });
@@ -176,11 +175,15 @@ fn experiment(
     if layouts.len() == 1 {
         let accuracy = |one: &Finding| one.estimates[0].map_or(-1.0, |estimate| estimate.value);
         ranked.sort_by(|a, b| accuracy(b).total_cmp(&accuracy(a)));
-        let best = ranked.iter().take(12).map(|one| {
+        let mut places = foldhash::HashMap::<&str, usize>::default();
+        let best = ranked
+            .iter()
+            .filter(|one| *places.entry(&one.group.reader).and_modify(|place| *place += 1).or_default() < 6);
+        let best = best.map(|one| {
             (["", one.configuration(), &*one.group.reader], one.estimates[0].map(|estimate| estimate.times(100.0)))
         });
         section.figures.extend(figure::intervals(
-            "The most accurate configurations",
+            "Each reader's most accurate configurations",
             "Accurate (%)",
             Some([0.0, 100.0]),
             best,
@@ -204,7 +207,7 @@ fn experiment(
         let bars = series.iter().flat_map(|([layout, name], counts)| {
             shares(counts).map(move |(kind, share)| ([*layout, kind, *name], share))
         });
-        section.figures.extend(figure::shares("Types of comparison by layout", false, 1, bars)?);
+        section.figures.extend(figure::shares(["Types of comparison by layout", "Reader"], false, 1, bars)?);
     }
     section.table.extend(ranked.iter().map(|one| {
         let ([right, wrong, open, unread, clusters], likeness) = (

@@ -36,7 +36,11 @@ impl Frame<'_> {
                     && self.is_time(dimension)
             })
         };
-        let named: Vec<&Mention> = self.mentions.iter().filter(|mention| !is_stretch(mention.dimension)).collect();
+        let mut named: Vec<&Mention> = self.mentions.iter().filter(|mention| !is_stretch(mention.dimension)).collect();
+        let is_owner = |mention: &&Mention| self.atoms.get(mention.at + 1).is_some_and(|next| next.is("owns"));
+        if named.iter().any(|mention| !is_owner(mention) && mention.dimension != MEASURES) {
+            named.retain(|mention| !is_owner(mention));
+        }
         let follows_verb = |mention: &Mention| {
             mention.at > cue
                 && self.atoms[..mention.at]
@@ -122,6 +126,13 @@ impl Frame<'_> {
                 .filter(|&dimension| dimension != MEASURES && self.context.setting.get(dimension).is_none())
                 .collect();
             scope = scope.within(subject);
+        }
+        // "…but the lowest for B" ranks the same subject in another setting.
+        if let (Some((setting, ranked, ..)), Some(subject)) = (&self.context.ranking, &self.context.subject)
+            && !self.mentions.is_empty()
+            && self.mentions.iter().all(|mention| mention.after == "in" && setting.get(mention.dimension).is_some())
+        {
+            (dimensions, scope) = (vec![*ranked], stated.within(subject));
         }
         let is_count = |(at, amount, _): &&(usize, Amount, &str)| {
             at.abs_diff(cue) == 1

@@ -140,7 +140,14 @@ impl Lexicon<'_> {
         let is_scene = at > 0
             && (["all", "the", "this", "these", "those"].contains(&&*all[atoms[at - 1].tokens.start].text)
                 || atoms[at - 1].is("in"));
+        let is_part = matches!(all[atoms[at].tokens.end..].first().map(|next| &*next.text), Some("of" | "out"))
+            && atoms[at + 1..]
+                .iter()
+                .take(3)
+                .find(|atom| !atom.is("neutral") && !atom.is("in"))
+                .is_some_and(|whole| matches!(whole.meaning, Meaning::Amount(_)));
         match (before.map(|atom| &atom.meaning), after.map(|atom| &atom.meaning)) {
+            _ if is_part => Some(Meaning::Unknown),
             (Some(&Meaning::Dimension(dimension)), _)
                 if is_numbered(dimension) && atoms[at - 1].tokens.end == atoms[at].tokens.start =>
             {
@@ -158,7 +165,13 @@ impl Lexicon<'_> {
             }
             (_, Some(&Meaning::Dimension(dimension))) if is_scene && !is_period => {
                 let is_all = self.sheet.dimensions[dimension].labels.len() as f64 == amount.value;
-                if is_all { Some(Meaning::Cue("neutral")) } else { label(dimension).or(Some(Meaning::Unknown)) }
+                // "In two stores" counts them, though a store be named 2.
+                let is_count = after.is_some_and(|after| all[after.tokens.end - 1].text.ends_with('s'));
+                if is_all {
+                    Some(Meaning::Cue("neutral"))
+                } else {
+                    label(dimension).filter(|_| !is_count).or(Some(Meaning::Unknown))
+                }
             }
             _ if is_period => {
                 let years = self.sheet.dimensions.iter().filter_map(|own| {
@@ -299,10 +312,41 @@ impl Lexicon<'_> {
         }))
     }
 
+    /// In a likeness or a gap, "both companies" and "the two companies" name the two.
+    fn name_both(&self, atoms: &mut Vec<Atom>, all: &[Token]) {
+        let pair = |at: usize| match atoms[at].meaning {
+            Meaning::Dimension(dimension)
+                if self.sheet.dimensions[dimension].labels.len() == 2
+                    && ["both", "two"].contains(&&*all[atoms[at - 1].tokens.start].text) =>
+            {
+                Some((at, dimension))
+            }
+            _ => None,
+        };
+        let is_named = |dimension: usize| {
+            (0..self.sheet.dimensions.len()).any(|other| {
+                atoms.iter().filter(|atom| matches!(atom.meaning, Meaning::Label(own, _) if own == other)).count()
+                    > usize::from(other != dimension)
+            })
+        };
+        if let Some((at, dimension)) = (1..atoms.len()).find_map(pair).filter(|&(_, dimension)| {
+            !is_named(dimension)
+                && atoms.iter().any(|atom| ["same", "similar", "difference"].iter().any(|class| atom.is(class)))
+        }) {
+            let tokens = atoms[at - 1].tokens.start..atoms[at].tokens.end;
+            atoms.splice(
+                at - 1..=at,
+                [Meaning::Label(dimension, vec![0]), Meaning::Cue("to"), Meaning::Label(dimension, vec![1])]
+                    .map(|meaning| Atom { meaning, tokens: tokens.clone() }),
+            );
+        }
+    }
+
     pub(super) fn settle(&self, atoms: Vec<Atom>, all: &[Token]) -> Vec<Atom> {
         let mut atoms = hedged(atoms);
         name_courses(&mut atoms, all);
         share_units(&mut atoms);
+        self.name_both(&mut atoms, all);
         for at in 0..atoms.len() {
             if let Some(meaning) = self.bare_number(&atoms, at, all).or_else(|| self.cue_at(&atoms, at, all)) {
                 atoms[at].meaning = meaning;

@@ -1,5 +1,9 @@
 //! The command, as a script calls it.
 
+mod models;
+mod server;
+mod studies;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -8,15 +12,24 @@ use serde_json::{Value, json};
 
 const PENGUINS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/penguins.csv");
 
+/// What every provider's variable, and `MY_KEY`, holds in these tests.
+const KEY: &str = "sk-made-up-0123456789";
+
+fn command(folder: &Path, arguments: &[&str]) -> Command {
+    let names_provider = arguments
+        .iter()
+        .any(|one| ["openai/", "anthropic/", "gemini/", "ollama/"].iter().any(|name| one.starts_with(name)));
+    assert!(!names_provider || arguments.contains(&"--base-url"), "a test may only ask its own server");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_chartsight"));
+    let keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "MY_KEY"].map(|name| (name, KEY));
+    command.current_dir(folder).args(arguments).envs(keys);
+    command
+}
+
 /// The exit status, standard output and standard error. Standard input is the file `input`, if there is one.
 fn run(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
     let input = fs::File::open(folder.join("input")).map_or(Stdio::null(), Stdio::from);
-    let output = Command::new(env!("CARGO_BIN_EXE_chartsight"))
-        .current_dir(folder)
-        .args(arguments)
-        .stdin(input)
-        .output()
-        .unwrap();
+    let output = command(folder, arguments).stdin(input).output().unwrap();
     (
         output.status.code().unwrap(),
         String::from_utf8(output.stdout).unwrap(),
@@ -62,7 +75,7 @@ fn the_status_tells_bad_input_from_bad_arguments() {
         (&["chart", PENGUINS, "tell me a joke"][..], 1, "nothing to do with this table"),
         (&["chart", "nowhere.csv", "x"], 1, "nowhere.csv"),
         (&["chart", PENGUINS, "mass", "--step", "filter=Iland = Dream"], 1, "did you mean \"Island\"?"),
-        (&["chart", PENGUINS, "mass", "--model", "openai/gpt"], 1, "is not a model"),
+        (&["chart", PENGUINS, "mass", "--model", "acme/gpt"], 1, "is not a model"),
         (&["chart", PENGUINS, "mass", "--step", "filtre=x"], 2, "did you mean \"filter\"?"),
         (&["chart", PENGUINS, "mass", "-o", "chart.gif"], 2, ".svg"),
     ] {
