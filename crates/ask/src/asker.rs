@@ -19,7 +19,8 @@ const MOST_TURNS: usize = 50;
 const MOST_CHARTS: usize = 50;
 
 /// How far the charts after the first may stray from the question.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Inspiration {
     /// Only other likely readings of the question, even if that makes fewer charts.
     Exact,

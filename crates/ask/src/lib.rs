@@ -31,7 +31,8 @@ pub use context::{Answerer, Context};
 pub use error::Error;
 pub use eval::{Evaluation, Prediction, Scores, Selection, evaluate};
 pub use ranker::Model;
-
+pub use step::config::{Config, Setting};
+pub use step::write::name as term;
 pub use step::{Answer, Draft, Step};
 pub use train::{Report, Training, train};
 

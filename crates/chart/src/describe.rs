@@ -2,7 +2,7 @@
 
 use crate::format::{self, counted};
 use crate::naming::{capitalized, series};
-use crate::{Datum, Mark, Plot};
+use crate::{Channels, Datum, Mark, Plot};
 
 impl Plot {
     /// The number that a datum's mark shows, as a reader sees it.
@@ -26,6 +26,38 @@ impl Plot {
         let labels: indexmap::IndexSet<String> =
             parts.into_iter().filter_map(|(channel, value)| Some(channel?.label(value))).collect();
         Vec::from_iter(labels).join(", ")
+    }
+
+    /// For each row of each layer, the names of its channels with its values as a reader sees them.
+    pub fn details(&self) -> Vec<Vec<[String; 2]>> {
+        let (Channels { x, y, color, size, facet }, is_pie) = (&self.channels, self.mark() == Mark::Arc);
+        let details = |datum: &Datum| {
+            let own = [
+                (facet.as_ref(), &datum.facet),
+                (Some(x), &datum.x),
+                (color.as_ref(), &datum.color),
+                (size.as_ref(), &datum.size),
+            ];
+            let mut lines: indexmap::IndexMap<&str, String> = own
+                .into_iter()
+                .filter_map(|(channel, value)| Some((&*channel?.title, channel?.label(value))))
+                .collect();
+            let amount = if self.mark() == Mark::Rect { y.label(&datum.y) } else { self.reading(datum) };
+            lines.insert(if self.mark() == Mark::Boxplot { "Median" } else { &y.title }, amount);
+            let between = |ends: [f64; 2]| ends.map(|end| y.label(&end.into())).join(" to ");
+            lines.extend(datum.share.filter(|_| is_pie).map(|_| ("Value", y.label(&datum.y))));
+            lines.extend(datum.quartiles.map(|ends| ("Middle half", between(ends))));
+            lines.extend(
+                (datum.count > 1 && datum.y.number() != Some(datum.count as f64))
+                    .then(|| ("Rows", format::grouped(&datum.count.to_string()))),
+            );
+            lines
+                .into_iter()
+                .filter(|(name, _)| !name.is_empty())
+                .map(|(name, value)| [name.to_owned(), value])
+                .collect()
+        };
+        self.layers.iter().flatten().map(details).collect()
     }
 
     /// What kind of chart it is, what it plots, and its values or their extremes.

@@ -17,7 +17,7 @@ pub use error::Error;
 pub use export::saved::Saved;
 pub use import::{Loader, Origin};
 pub use naming::{Name, filter_phrase};
-pub use plot::{Arrangement, Channel, Channels, Datum, LeftOut, Plot};
+pub use plot::{Arrangement, Channel, Channels, Datum, LeftOut, Plot, Repair};
 pub use spec::{
     Axis, BarLayout, Bin, Chart, Encoding, Field, Finish, Glyph, Layer, Mark, Order, Orientation, Sort, Style,
     Transform,

@@ -68,6 +68,10 @@ impl Data {
         Self { table: self.table.watched(watcher), asker: OnceLock::new(), ..self }
     }
 
+    pub(crate) fn fault(&self, cause: table::Error) -> Error {
+        Error::Table { name: self.profile().name.clone(), cause }
+    }
+
     /// Its columns and their types.
     pub fn profile(&self) -> &Profile {
         self.table.profile()

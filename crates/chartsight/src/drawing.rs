@@ -4,8 +4,8 @@ use std::path::Path;
 
 use scene::Scene;
 
-use crate::Result;
 use crate::output::{PNG_SCALE, by_ending, font_warning};
+use crate::{Candidate, DrawOptions, Error, Result};
 
 /// A kind of file that a drawing can be written as.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,6 +90,18 @@ impl Drawing {
             DrawingFormat::Gexf => self.to_gexf().into(),
             DrawingFormat::Dot => self.to_dot().into(),
         })
+    }
+
+    /// The same drawing with the colours, labels and highlight of other options, a candidate of one's choice first, and some
+    /// of that one's nodes moved.
+    pub fn adjusted(&self, look: &DrawOptions, candidate: usize, moves: &[(String, [f64; 2])]) -> Result<Self> {
+        let adjusted = self.0.clone().restyled(look).and_then(|drawing| drawing.adjusted(candidate, moves));
+        adjusted.map(Self).map_err(|cause| Error::Network { name: self.network.name.clone(), cause })
+    }
+
+    /// A small PNG of a candidate.
+    pub fn thumbnail_png(&self, candidate: &Candidate, size: [f64; 2]) -> Result<Vec<u8>> {
+        Ok(self.thumbnail(candidate, size.map(|side| side * PNG_SCALE)).to_png(1.0)?)
     }
 
     /// A picture of all the candidates with their measures, as PNG or PDF, or for any other format as SVG.

@@ -10,6 +10,8 @@ pub enum Error {
     Table { name: String, cause: table::Error },
     #[error("{name}: {cause}")]
     Network { name: String, cause: network::Error },
+    #[error("it was stopped, since nobody waits for it")]
+    Stopped,
     #[error(transparent)]
     Preference(#[from] preference::Error),
     #[error(transparent)]

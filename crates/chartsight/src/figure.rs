@@ -32,24 +32,46 @@ impl Figure {
     pub fn open(path: impl AsRef<Path>, reach: Reach) -> Result<Self> {
         let (path, files) = (path.as_ref(), RefCell::new(vec![path.as_ref().to_owned()]));
         let text = source::read(path).map_err(|cause| Error::file(path, cause))?;
-        let is_saved = match source::content(&text) {
-            Content::Other => path.to_string_lossy().to_lowercase().ends_with(".chart.json"),
-            content => content == Content::Saved,
-        };
         let loader = |url: &str| {
             files.borrow_mut().push(path.with_file_name(url));
             source::data(path, url, reach)
         };
+        let figure = Self::parse(path, &text, &loader)?;
+        Ok(Self { files: files.take(), ..figure })
+    }
+
+    fn parse(path: &Path, text: &str, loader: chart::Loader) -> Result<Self> {
+        let is_saved = match source::content(text) {
+            Content::Other => path.to_string_lossy().to_lowercase().ends_with(".chart.json"),
+            content => content == Content::Saved,
+        };
         let loaded = if is_saved {
-            Saved::from_json(&text)
+            Saved::from_json(text)
         } else {
-            let spec = serde_json::from_str(&text).map_err(|error| {
+            let spec = serde_json::from_str(text).map_err(|error| {
                 Error::file(path, format!("it is neither a saved chart nor a Vega-Lite specification: {error}"))
             })?;
-            Plot::from_vega_lite(&spec, &loader).map(|plot| Saved { read: ReadOptions::default(), plot })
+            Plot::from_vega_lite(&spec, loader).map(|plot| Saved { read: ReadOptions::default(), plot })
         };
         let Saved { read, plot } = loaded.map_err(|error| Error::file(path, error))?;
-        Ok(Self { plot, steps: Vec::new(), read, files: files.take() })
+        Ok(Self { plot, steps: Vec::new(), read, files: Vec::new() })
+    }
+
+    /// The chart in a stream with some name, if it holds one and not a table. It can name no file or address.
+    pub fn recognise(name: &str, stream: impl std::io::Read) -> Result<Option<Self>> {
+        let loader = |_: &str| Err("here a specification must have its data inline".into());
+        source::chart_text(name, || source::text(stream))
+            .map(|text| Self::parse(name.as_ref(), &text.map_err(|cause| Error::file(name.as_ref(), cause))?, &loader))
+            .transpose()
+    }
+
+    /// About how much memory its rows take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.plot.rows())
+    }
+
+    pub(crate) fn with_plot(&self, plot: Plot) -> Self {
+        Self { plot, steps: self.steps.clone(), read: self.read.clone(), files: self.files.clone() }
     }
 
     /// The files that it was loaded from.

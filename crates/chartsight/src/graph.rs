@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::panic;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use network::{Rows, Watcher};
 use table::{Cells, Contents};
@@ -217,6 +219,21 @@ impl Graph {
     /// ```
     pub fn draw(&self, options: &DrawOptions) -> Result<Drawing> {
         self.draw_watched(options, &|_| {})
+    }
+
+    /// The same, but it gives up soon after `stop` is set.
+    pub fn draw_until(&self, options: &DrawOptions, stop: &AtomicBool) -> Result<Drawing> {
+        struct Stopped;
+        // Unwinding leaves every loop of every layout, on every thread, and a layout changes nothing but its own.
+        let watch = |_: &str| {
+            if stop.load(Ordering::Relaxed) {
+                panic::resume_unwind(Box::new(Stopped));
+            }
+        };
+        let drawn = panic::catch_unwind(panic::AssertUnwindSafe(|| self.draw_watched(options, &watch)));
+        drawn.unwrap_or_else(
+            |cause| if cause.is::<Stopped>() { Err(Error::Stopped) } else { panic::resume_unwind(cause) },
+        )
     }
 
     /// The same, telling `watch` now and then how long work is going.

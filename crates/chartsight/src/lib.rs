@@ -17,7 +17,9 @@ mod choice;
 mod data;
 mod drawing;
 mod error;
+mod explore;
 mod figure;
+mod fixes;
 mod graph;
 mod learning;
 mod output;
@@ -27,14 +29,16 @@ mod source;
 mod studies;
 
 pub use ask::{
-    Answerer, Answers, Evaluation, Inspiration, Model, Proposal, Report, Request, Scores, Selection, Step, Training,
+    Answerer, Answers, Config, Evaluation, Inspiration, Model, Proposal, Report, Request, Scores, Selection, Setting,
+    Step, Training,
 };
-pub use chart::{Arrangement, Axis, Chart, Datum, Orientation, Plot, Style};
+pub use chart::{Arrangement, Axis, Chart, Datum, Orientation, Plot, Repair, Style};
 pub use choice::{Assistant, Choice};
 pub use data::{Charts, Data};
 pub use drawing::{Drawing, DrawingFormat};
 pub use error::Error;
 pub use figure::Figure;
+pub use fixes::Fix;
 pub use graph::{Graph, GraphOptions};
 pub use learning::{
     evaluate_ask, evaluate_claims, evaluate_preference, evaluate_takeaways, load_model, load_preference,
@@ -42,18 +46,19 @@ pub use learning::{
 };
 pub use llm::{Chat, Client, DryRun, Target};
 pub use network::{
-    Candidate, Columns, Facts, Highlight, Layout, Measures, Network, Options as DrawOptions, Pin, Sketch, Syntax,
+    Candidate, Columns, Facts, Highlight, Layout, Live, Measures, Network, Options as DrawOptions, Pin, Sketch, Syntax,
     Weights,
 };
 pub use output::{Format, Output};
 pub use prefer::{Preferences, prefer, prefer_with};
 pub use preference::{Alignment, Estimate, Model as PreferenceModel, Training as PreferenceTraining};
 pub use reading::{Question, Reading};
-pub use scene::Color;
+pub use scene::{Color, FONT_FILES};
 pub use source::{Reach, is_chart};
-pub use studies::{Study, create_study, export_study, load_predictor, open_study, write_report};
+pub use studies::{create_study, export_study, load_predictor, open_study, write_report};
 pub use study::{
-    KINDS as STUDY_KINDS, LanguageModel, Predictor, Progress, Report as StudyReport, Respondent, Selection as Trials,
+    Error as StudyError, KINDS as STUDY_KINDS, LanguageModel, Predictor, Progress, Recruitment, Report as StudyReport,
+    Respondent, Response, Selection as Trials, Study, Venue, secret,
 };
 pub use table::{DateOrder, Decimal, Kind, Profile, ReadOptions, Value};
 pub use takeaway::{

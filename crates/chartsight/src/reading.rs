@@ -37,8 +37,8 @@ pub struct Reading {
     pub want: Option<Check>,
     /// The ways to show that message, the best first.
     pub advice: Vec<Advice>,
-    /// The best of those, emphasised and titled, if the message is true.
-    pub best: Option<Figure>,
+    /// The chart in each of those ways, emphasised and titled. There is at least one if the message is true.
+    pub ways: Vec<Figure>,
 }
 
 fn check(sheet: &Sheet, text: &str, assistant: Option<&Assistant>) -> Result<Check> {
@@ -59,7 +59,7 @@ impl Figure {
     /// let figure = &data.chart(&"sales by store and brand".into())?.charts[0];
     /// let reading = figure.read(&Question { want: Some("B beats A in every store".into()), ..Default::default() })?;
     /// assert_eq!(reading.advice[0].layout, Some("overlaid"));
-    /// assert_eq!(reading.best.unwrap().plot.title(), "B beats A in every store");
+    /// assert_eq!(reading.ways[0].plot.title(), "B beats A in every store");
     /// # Ok::<(), chartsight::Error>(())
     /// ```
     pub fn read(&self, Question { top, want, model }: &Question) -> Result<Reading> {
@@ -73,13 +73,19 @@ impl Figure {
             problems,
             want: None,
             advice: Vec::new(),
-            best: None,
+            ways: Vec::new(),
         };
         if let Some(counsel) = want.as_ref().map(|message| advise(&self.plot, message, model)).transpose()? {
             (reading.want, reading.advice) = (Some(counsel.check), counsel.advice);
-            reading.best = counsel.best.map(|plot| Self { plot, ..self.clone() });
+            reading.ways = counsel.ways.into_iter().map(|plot| self.with_plot(plot)).collect();
         }
         Ok(reading)
+    }
+
+    /// The rows that each of some of its takeaways is about.
+    pub fn rows_of(&self, takeaways: &[Takeaway]) -> Vec<Vec<usize>> {
+        let sheet = Sheet::of_plot(&self.plot);
+        takeaways.iter().map(|takeaway| sheet.rows_of(&takeaway.claim).into_iter().collect()).collect()
     }
 
     /// The likeliest takeaway.

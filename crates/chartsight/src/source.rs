@@ -19,7 +19,7 @@ pub enum Reach {
     Anywhere,
 }
 
-fn text(stream: impl Read) -> Result<String, String> {
+pub(crate) fn text(stream: impl Read) -> Result<String, String> {
     let mut text = String::new();
     match stream.take(MOST_BYTES).read_to_string(&mut text) {
         Ok(length) if length as u64 == MOST_BYTES => Err("it is over the limit of 256 MiB".into()),
@@ -75,11 +75,18 @@ pub(crate) fn content(text: &str) -> Content {
     }
 }
 
+/// The text of a file, if its name or what it holds shows that it is a saved chart or a specification.
+pub(crate) fn chart_text(name: &str, read: impl FnOnce() -> Result<String, String>) -> Option<Result<String, String>> {
+    let name = name.to_lowercase();
+    let text = name.ends_with(".json").then(read)?;
+    (name.ends_with(".chart.json")
+        || name.ends_with(".vl.json")
+        || text.as_ref().is_ok_and(|text| content(text) != Content::Other))
+    .then_some(text)
+}
+
 /// Whether a file is a saved chart or a specification, and not a table.
 pub fn is_chart(path: &Path) -> bool {
-    let name = path.to_string_lossy().to_lowercase();
     let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() < MOST_BYTES);
-    name.ends_with(".chart.json")
-        || name.ends_with(".vl.json")
-        || name.ends_with(".json") && is_small && read(path).is_ok_and(|text| content(&text) != Content::Other)
+    chart_text(&path.to_string_lossy(), || if is_small { read(path) } else { Ok(String::new()) }).is_some()
 }

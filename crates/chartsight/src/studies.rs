@@ -2,18 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use network::Network;
-use study::Predictor;
+use study::{Loader, Predictor, Study};
 
 use crate::output::by_ending;
-use crate::{Error, Graph, Output, PreferenceModel, Result, StudyReport, TakeawayModel};
+use crate::{Error, Figure, Graph, Output, PreferenceModel, Result, StudyReport, TakeawayModel};
 
-/// A folder with a design and a store of answers.
-pub type Study = study::Study<'static>;
-
-fn graph(path: &Path) -> Result<Network, String> {
-    Graph::open(path, &Default::default()).map(|graph| graph.network().clone()).map_err(|error| error.to_string())
-}
+const LOADER: Loader = Loader {
+    graph: |path| {
+        Graph::open(path, &Default::default()).map(|graph| graph.network().clone()).map_err(|error| error.to_string())
+    },
+    chart: |path| Figure::load(path).map(|figure| figure.plot).map_err(|error| error.to_string()),
+};
 
 /// Makes a study of one of the [`crate::STUDY_KINDS`], with its trials and their pictures.
 ///
@@ -27,12 +26,12 @@ fn graph(path: &Path) -> Result<Network, String> {
 /// # Ok::<(), chartsight::Error>(())
 /// ```
 pub fn create_study(kind: &str, folder: &Path, seed: u64) -> Result<Study> {
-    Ok(Study::create(kind, folder, seed, &graph)?)
+    Ok(Study::create(kind, folder, seed, LOADER)?)
 }
 
 /// Opens a study's folder.
 pub fn open_study(folder: &Path) -> Result<Study> {
-    Ok(Study::open(folder, &graph)?)
+    Ok(Study::open(folder, LOADER)?)
 }
 
 /// The predictor with whichever trained models a folder holds.
@@ -58,8 +57,8 @@ pub fn write_report(study: &Study, report: &StudyReport, path: &Path) -> Result<
     write(study, path, if is_page { report.to_html() } else { format!("{:#}\n", report.to_json()) }.as_bytes())
 }
 
-/// Writes a study's answers to a `.csv` or `.jsonl` file.
-pub fn export_study(study: &Study, path: &Path) -> Result<()> {
+/// Writes a study's answers to a `.csv` or `.jsonl` file, and only with `has_ids` the ids by which people were recruited.
+pub fn export_study(study: &Study, path: &Path, has_ids: bool) -> Result<()> {
     let is_csv = by_ending(path, &[(".csv", true), (".jsonl", false)])?;
-    write(study, path, &if is_csv { study.to_csv() } else { study.to_json_lines() }?)
+    write(study, path, &if is_csv { study.to_csv(has_ids) } else { study.to_json_lines(has_ids) }?)
 }

@@ -9,6 +9,7 @@ mod model;
 mod prefer;
 mod read;
 mod render;
+mod serve;
 mod study;
 mod terminal;
 
@@ -53,6 +54,8 @@ enum Command {
     /// Put a paper's trials to models and people, and report on them
     #[command(subcommand)]
     Study(study::Command),
+    /// Open the web app
+    Serve(serve::Arguments),
     /// Train a model
     #[command(subcommand)]
     Train(learn::Train),
@@ -71,6 +74,7 @@ fn main() -> ExitCode {
         Command::Draw(arguments) => draw::run(*arguments, json, seed),
         Command::Prefer(arguments) => prefer::run(arguments, json),
         Command::Study(command) => study::run(command, json, seed),
+        Command::Serve(arguments) => serve::run(arguments, json),
         Command::Train(arguments) => learn::train(arguments, json, seed),
         Command::Eval(arguments) => learn::eval(arguments, json, seed),
     };

@@ -51,8 +51,7 @@ fn report(Reading { takeaways, basis, problems, want, advice, .. }: &Reading) ->
 pub fn run(Arguments { chart, want, top, model, write, open }: Arguments, json: bool) -> Outcome {
     let (figure, outputs) = open.figure(&chart, &write, &[])?;
     let reading = figure.read(&Question { top, want, model: chartsight::load_takeaways(model.as_deref())? })?;
-    let (shown, mut warnings) =
-        (if reading.want.is_some() { reading.best.as_ref() } else { Some(&figure) }, Vec::new());
+    let (shown, mut warnings) = (if reading.want.is_some() { reading.ways.first() } else { Some(&figure) }, Vec::new());
     shown.map(|figure| outputs.write(figure, &mut warnings)).transpose()?;
     warnings.iter().for_each(|warning| terminal::say("warning", warning));
     terminal::print(&if json { reading.to_json().to_string() } else { report(&reading) })?;

@@ -35,6 +35,15 @@ pub enum Command {
         /// A .csv or .jsonl file
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
+        /// Add the ids by which participants were recruited
+        #[arg(long)]
+        with_ids: bool,
+    },
+    /// Delete all that is stored of one participant
+    Forget {
+        folder: PathBuf,
+        /// Their participant number or Prolific id
+        name: String,
     },
     /// Add answers from tables, or take an edited export's codes as corrections
     Import {
@@ -187,9 +196,13 @@ pub fn run(command: Command, json: bool, seed: u64) -> Outcome {
         }
         Command::Run(arguments) => answer(arguments, json),
         Command::Report { folder, output } => report(&folder, output, json, seed),
-        Command::Export { folder, output } => {
-            chartsight::export_study(&chartsight::open_study(&folder)?, &output)?;
+        Command::Export { folder, output, with_ids } => {
+            chartsight::export_study(&chartsight::open_study(&folder)?, &output, with_ids)?;
             tell(json, json!({"file": output.to_string_lossy()}), &format!("Wrote {}.", output.display()))
+        }
+        Command::Forget { folder, name } => {
+            let answers = chartsight::open_study(&folder)?.forget(&name)?;
+            tell(json, json!({"answers": answers}), &format!("The participant is deleted. Answers deleted: {answers}."))
         }
         Command::Import { folder, files } => {
             let done = chartsight::open_study(&folder)?.import(&Vec::from_iter(files.iter().map(PathBuf::as_path)))?;

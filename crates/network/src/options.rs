@@ -20,7 +20,8 @@ pub enum Weights {
 }
 
 /// A fact to point out in the picture.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Highlight {
     /// The bridges, and the parts that they hold together.
     Bridges,

@@ -1,5 +1,6 @@
 //! Shapes that know their role and their datum, and the writers that turn them into SVG, PNG and PDF.
 
+mod bitmap;
 mod color;
 mod escape;
 mod graph;
@@ -14,12 +15,13 @@ mod svg;
 mod text;
 mod vision;
 
+pub use bitmap::Bitmap;
 pub use color::Color;
 pub use escape::{Escaped, inert};
 pub use legend::Legend;
 pub use page::{LABEL, MARGIN, NAME, Page, SMALL};
 pub use shape::{Geometry, Point, Rect, Role, Shape, Stroke};
-pub use text::{Anchor, Font, Text};
+pub use text::{Anchor, FILES as FONT_FILES, Font, Text};
 pub use vision::Blindness;
 
 /// A picture, measured in CSS pixels from its top left corner.
@@ -45,4 +47,6 @@ pub enum Error {
     Color(String),
     #[error("the picture cannot be drawn: {0}")]
     Render(String),
+    #[error("it cannot be read as a PNG or JPEG: {0}")]
+    Decode(#[from] image::ImageError),
 }

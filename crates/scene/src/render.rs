@@ -10,7 +10,7 @@ use rustybuzz::ttf_parser::Face;
 
 use crate::svg::Svg;
 use crate::text::{FAMILY, FILES, is_embedded};
-use crate::{Error, Geometry, Scene, Shape, raster};
+use crate::{Bitmap, Error, Geometry, Scene, Shape, raster};
 
 static EMBEDDED: LazyLock<Arc<Database>> = LazyLock::new(|| {
     let mut fonts = Database::new();
@@ -71,12 +71,20 @@ impl Scene {
 
     fn tree(&self, shapes: &[Shape], is_backmost: bool) -> Result<Tree, Error> {
         let fontdb = if self.foreign_characters().is_empty() { EMBEDDED.clone() } else { WITH_SYSTEM.clone() };
-        Tree::from_str(&Svg { scene: self, shapes, is_backmost }.to_string(), &Options { fontdb, ..Options::default() })
-            .map_err(failed)
+        Tree::from_str(
+            &Svg { scene: self, shapes, is_backmost, is_tagged: false }.to_string(),
+            &Options { fontdb, ..Options::default() },
+        )
+        .map_err(failed)
     }
 
     /// The scene as a PNG with `scale` pixels to each of its own.
     pub fn to_png(&self, scale: f64) -> Result<Vec<u8>, Error> {
+        self.to_bitmap(scale)?.to_png()
+    }
+
+    /// The same as pixels.
+    pub fn to_bitmap(&self, scale: f64) -> Result<Bitmap, Error> {
         let (width, height) = ((self.width * scale).round() as u32, (self.height * scale).round() as u32);
         let mut pixels = Pixmap::new(width, height).ok_or_else(|| failed("it has no area"))?;
         pixels.fill(resvg::tiny_skia::Color::WHITE);
@@ -89,17 +97,8 @@ impl Scene {
             }
         }
         // The page is opaque, so a fourth channel would only be more to compress.
-        let (mut file, colors) =
-            (Vec::new(), pixels.data().as_chunks::<4>().0.iter().map(|&[red, green, blue, _]| [red, green, blue]));
-        let mut encoder = png::Encoder::new(&mut file, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(png::Compression::Fast);
-        encoder.set_adaptive_filter(png::AdaptiveFilterType::Adaptive);
-        encoder
-            .write_header()
-            .and_then(|mut writer| writer.write_image_data(colors.collect::<Vec<_>>().as_flattened()))
-            .map_err(failed)?;
-        Ok(file)
+        let colors = pixels.data().as_chunks::<4>().0.iter().map(|&[red, green, blue, _]| [red, green, blue]);
+        Ok(Bitmap { width: width as usize, height: height as usize, pixels: colors.collect() })
     }
 
     /// The scene as a one-page PDF whose text can be selected.

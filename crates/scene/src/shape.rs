@@ -176,6 +176,13 @@ impl Shape {
         Self { datum: Some(datum), ..self }
     }
 
+    /// Its middle.
+    pub fn center(&self) -> Point {
+        let Geometry::Wedge([x, y], radius, [from, to]) = self.geometry else { return self.bounds().center() };
+        let (across, up) = ((from + to) * std::f64::consts::PI).sin_cos();
+        [x + across * radius * 0.6, y - up * radius * 0.6]
+    }
+
     /// A rectangle that holds the shape, its outline aside.
     pub fn bounds(&self) -> Rect {
         match &self.geometry {

@@ -76,8 +76,11 @@ fn batch<T>(f: &mut Formatter<'_>, items: &[T], write: impl Fn(&mut Formatter<'_
     writeln!(f, "</g>")
 }
 
-fn shape(f: &mut Formatter<'_>, shape: &Shape) -> fmt::Result {
+fn shape(f: &mut Formatter<'_>, shape: &Shape, is_tagged: bool) -> fmt::Result {
     geometry(f, &shape.geometry)?;
+    if let Some(datum) = shape.datum.filter(|_| is_tagged) {
+        write!(f, r#" data-row="{datum}""#)?;
+    }
     match shape.fill {
         Some(fill) if shape.opacity < 1.0 => write!(f, r#" fill="{fill}" fill-opacity="{}""#, px(shape.opacity))?,
         Some(fill) => write!(f, r#" fill="{fill}""#)?,
@@ -112,6 +115,7 @@ pub(crate) struct Svg<'a> {
     pub scene: &'a Scene,
     pub shapes: &'a [Shape],
     pub is_backmost: bool,
+    pub is_tagged: bool,
 }
 
 impl Display for Svg<'_> {
@@ -128,7 +132,7 @@ impl Display for Svg<'_> {
         }
         for run in self.shapes.chunk_by(|a, b| a.role == b.role) {
             writeln!(f, r#"<g class="{}">"#, format!("{:?}", run[0].role).to_lowercase())?;
-            run.iter().try_for_each(|one| shape(f, one))?;
+            run.iter().try_for_each(|one| shape(f, one, self.is_tagged))?;
             writeln!(f, "</g>")?;
         }
         writeln!(f, "</svg>")
@@ -138,6 +142,11 @@ impl Display for Svg<'_> {
 impl Scene {
     /// The scene as an SVG document, with its title and description for screen readers.
     pub fn to_svg(&self) -> String {
-        Svg { scene: self, shapes: &self.shapes, is_backmost: true }.to_string()
+        Svg { scene: self, shapes: &self.shapes, is_backmost: true, is_tagged: false }.to_string()
+    }
+
+    /// The same for a page, with each shape's datum as its `data-row`.
+    pub fn to_tagged_svg(&self) -> String {
+        Svg { scene: self, shapes: &self.shapes, is_backmost: true, is_tagged: true }.to_string()
     }
 }

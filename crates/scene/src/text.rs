@@ -8,7 +8,8 @@ use unicode_width::UnicodeWidthChar;
 use crate::{Color, Geometry, Point, Rect, Role, Shape};
 
 pub(crate) const FAMILY: &str = "Inter";
-pub(crate) const FILES: [&[u8]; 2] =
+/// The embedded font's regular and semi-bold faces, as TrueType.
+pub static FILES: [&[u8]; 2] =
     [include_bytes!("../fonts/Inter-Regular.ttf"), include_bytes!("../fonts/Inter-SemiBold.ttf")];
 
 static FACES: LazyLock<[Face<'static>; 2]> =

@@ -3,7 +3,9 @@
 mod agreement;
 mod estimate;
 mod inference;
+mod summary;
 
 pub use agreement::{Likeness, pearson};
 pub use estimate::Estimate;
 pub use inference::{TTest, detection, paired_t_test};
+pub use summary::median;

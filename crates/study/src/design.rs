@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::people::protocol::Protocol;
 use crate::plan::{Plan, Sources};
 use crate::records::{Fields, Records};
-use crate::{Error, Predictor, Question, Report, Result, Trial, bridges, preference, takeaways};
+use crate::{Error, Predictor, Question, Report, Result, Trial, bridges, custom, preference, takeaways};
 
 const FORMAT: u32 = 1;
 const MOST_TRIALS: usize = 500_000;
@@ -28,10 +29,10 @@ pub(crate) struct Kind {
     pub report: fn(&Records, u64, &mut Report) -> Result<()>,
 }
 
-const ALL: [&Kind; 3] = [&bridges::KIND, &takeaways::KIND, &preference::KIND];
+const ALL: [&Kind; 4] = [&bridges::KIND, &takeaways::KIND, &preference::KIND, &custom::KIND];
 
 /// The names of the kinds of study.
-pub const KINDS: [&str; 3] = [ALL[0].name, ALL[1].name, ALL[2].name];
+pub const KINDS: [&str; 4] = [ALL[0].name, ALL[1].name, ALL[2].name, ALL[3].name];
 
 impl Kind {
     pub fn named(name: &str) -> Result<&'static Self> {
@@ -80,6 +81,7 @@ pub(crate) struct Design {
     pub text: String,
     pub kind: &'static Kind,
     pub common: Common,
+    pub people: Option<Protocol>,
 }
 
 fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
@@ -95,8 +97,9 @@ fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
 impl Design {
     pub fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
-        struct Head<T> {
+        struct Head<T, People> {
             study: T,
+            people: Option<People>,
         }
         #[derive(Deserialize)]
         struct Version {
@@ -104,7 +107,7 @@ impl Design {
         }
         // An editor's line endings are no change to a prompt.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        match read::<Head<Version>>(&text)?.study.format {
+        match read::<Head<Version, serde::de::IgnoredAny>>(&text)?.study.format {
             FORMAT => {}
             other => {
                 return Err(Error::Design(format!(
@@ -112,10 +115,11 @@ impl Design {
                 )));
             }
         }
-        let common = read::<Head<Common>>(&text)?.study;
+        let Head::<Common, Protocol> { study: common, people } = read(&text)?;
+        people.iter().try_for_each(Protocol::check)?;
         within("samples", common.samples, 1..=10_000)?;
         within("max_tokens", common.max_tokens, 1..=1_000_000)?;
-        Ok(Self { kind: Kind::named(&common.kind)?, common, text })
+        Ok(Self { kind: Kind::named(&common.kind)?, common, people, text })
     }
 
     /// The whole of it, as its own kind reads it.
@@ -123,7 +127,7 @@ impl Design {
         read(&self.text)
     }
 
-    /// The keys whose values differ from another design's.
+    /// The keys whose values differ from another design's. How people take part is no change to the trials.
     pub fn differences(&self, other: &Self) -> Result<Vec<String>> {
         fn compare(path: &str, tables: [&toml::Table; 2], found: &mut Vec<String>) {
             for key in indexmap::IndexSet::<&String>::from_iter(tables.iter().flat_map(|table| table.keys())) {
@@ -137,6 +141,7 @@ impl Design {
         }
         let mut found = Vec::new();
         compare("", [&self.whole()?, &other.whole()?], &mut found);
+        found.retain(|key| key.split('.').next() != Some("people"));
         Ok(found)
     }
 }

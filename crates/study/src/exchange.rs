@@ -13,6 +13,10 @@ use crate::design::{Cells, Kind};
 use crate::records::{Place, Records, Status};
 use crate::{Error, Reader, ReaderKind, Result, Study, takeaways};
 
+/// The columns that an export may have beside a design's factors.
+pub(crate) const COLUMNS: &str = "trial reader reader_kind address parameters sample is_current condition name group status item text type accuracy \
+    coded_by evidence answer correct rating confidence is_hard reply earlier_replies seconds time clicks excluded finished failed_checks prolific_pid study_id session_id";
+
 type Row = IndexMap<String, Json>;
 
 /// What an import did.
@@ -27,7 +31,7 @@ pub struct Imported {
 }
 
 /// One row for each coded answer, and one for each reply that holds none.
-fn rows<'a>(kind: &Kind, records: &'a Records) -> Result<impl Iterator<Item = Row> + use<'a>> {
+fn rows<'a>(kind: &Kind, records: &'a Records, has_ids: bool) -> Result<impl Iterator<Item = Row> + use<'a>> {
     let counted: foldhash::HashSet<usize> = records.counted().map(|(at, _)| at).collect();
     Ok(records.answers.iter().zip((kind.code)(records)?).enumerate().flat_map(move |(at, (answer, items))| {
         let (trial, reader) = (records.trial(answer), &records.readers[answer.place.reader]);
@@ -36,13 +40,17 @@ fn rows<'a>(kind: &Kind, records: &'a Records) -> Result<impl Iterator<Item = Ro
             "trial": trial.id, "reader": reader.name, "reader_kind": reader.kind, "address": reader.address, "parameters": reader.parameters.to_string(),
             "sample": answer.place.sample, "is_current": counted.contains(&at), "condition": trial.condition,
         });
-        let tail = json!({"reply": answer.reply.text, "earlier_replies": answer.earlier, "seconds": answer.seconds, "time": answer.time});
+        let mut tail = json!({"reply": answer.reply.text, "earlier_replies": answer.earlier, "seconds": answer.seconds, "time": answer.time});
+        if !answer.clicks.is_empty() {
+            tail["clicks"] = answer.clicks.iter().map(|click| json!(click.map(|part| (f64::from(part) * 100.0).round() / 100.0))).collect();
+        }
+        let person = records.participants.get(&answer.place.reader).map_or(Json::Null, |person| person.cells(has_ids));
         let cells = |json: &Json| Vec::from_iter(json.as_object().into_iter().flatten().map(|(name, value)| (name.clone(), value.clone())));
         let row = |(place, fields): (usize, crate::records::Fields)| {
             let factors = trial.factors.iter().map(|(name, level)| (name.clone(), json!(level)));
             let coded = [("status", json!(status))].into_iter().chain(fields).map(|(name, value)| (name.to_owned(), value));
             // The raw reply stands once, beside its first answer.
-            cells(&head).into_iter().chain(factors).chain(coded).chain(cells(if place == 0 { &tail } else { &Json::Null })).collect()
+            cells(&head).into_iter().chain(factors).chain(coded).chain(cells(if place == 0 { &tail } else { &Json::Null })).chain(cells(&person)).collect()
         };
         Vec::from_iter(if items.is_empty() { vec![Vec::new()] } else { items }.into_iter().enumerate().map(row))
     }))
@@ -129,14 +137,18 @@ fn reply(kind: &Kind, trial: &crate::Trial, cell: Cells) -> Result<Reply, String
     Ok(Reply { text, ending, ..Reply::default() })
 }
 
-impl Study<'_> {
-    /// Every answer as CSV.
-    pub fn to_csv(&self) -> Result<Vec<u8>> {
-        let (kind, records) = (self.stored_design()?.0.kind, self.store.records(false)?);
-        // An answered row has every column, so the widest sets their order.
-        let mut names = IndexSet::<String>::from_iter(
-            rows(kind, &records)?.max_by_key(Row::len).into_iter().flat_map(Row::into_keys),
-        );
+impl Study {
+    /// Every answer as CSV, and only with `has_ids` the ids by which people were recruited.
+    pub fn to_csv(&self, has_ids: bool) -> Result<Vec<u8>> {
+        let (kind, records) = (self.stored_design()?.0.kind, self.records(false)?);
+        // The widest row sets the order of the columns, and the others may add to them.
+        let mut names = IndexSet::<String>::new();
+        for row in rows(kind, &records, has_ids)? {
+            if row.keys().any(|name| !names.contains(name)) {
+                let own = IndexSet::from_iter(row.into_keys());
+                names = if own.len() > names.len() { &own | &names } else { &names | &own };
+            }
+        }
         names.extend(["trial", "reader", "reply"].map(str::to_owned));
         let text = |cell: Option<&Json>| match cell {
             Some(Json::String(text)) => scene::inert(text),
@@ -145,17 +157,17 @@ impl Study<'_> {
             Some(other) => other.to_string(),
         };
         let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(&names).expect("memory takes any bytes");
-        rows(kind, &records)?.for_each(|row| {
+        writer.write_record(names.iter().map(|name| scene::inert(name))).expect("memory takes any bytes");
+        rows(kind, &records, has_ids)?.for_each(|row| {
             writer.write_record(names.iter().map(|name| text(row.get(name)))).expect("the rows are alike in length")
         });
         Ok(writer.into_inner().expect("memory takes any bytes"))
     }
 
-    /// Every answer as JSON Lines.
-    pub fn to_json_lines(&self) -> Result<Vec<u8>> {
-        let records = self.store.records(false)?;
-        Ok(rows(self.stored_design()?.0.kind, &records)?
+    /// The same as JSON Lines.
+    pub fn to_json_lines(&self, has_ids: bool) -> Result<Vec<u8>> {
+        let records = self.records(false)?;
+        Ok(rows(self.stored_design()?.0.kind, &records, has_ids)?
             .flat_map(|row| (json!(row).to_string() + "\n").into_bytes())
             .collect())
     }
@@ -189,7 +201,7 @@ impl Study<'_> {
         let fault = |row: usize, cause: String| {
             Error::file(file, format!("row {} of the data cannot be used: {cause}", row + 1))
         };
-        let before = self.store.records(false)?;
+        let before = self.records(false)?;
         let matcher = Matcher::new(&before, |name| columns.contains_key(name));
         let stored: HashMap<_, _> =
             before.answers.iter().map(|answer| (before.key(answer.place), answer.reply.text.trim())).collect();
@@ -235,12 +247,18 @@ impl Study<'_> {
                     for (turn, text) in earlier.into_iter().enumerate() {
                         self.store.add(key, turn, false, &Reply { text, ..Reply::default() }, None)?;
                     }
+                    let clicks: Result<Vec<crate::Click>, _> =
+                        cell("clicks").map_or(Ok(Vec::new()), |text| serde_json::from_str(&text));
+                    self.store.set_clicks(
+                        key,
+                        &clicks.map_err(|_| fault(row, "its clicks are not a list of [x, y, milliseconds]".into()))?,
+                    )?;
                     imported.added += usize::from(self.store.add(key, last, true, &reply, seconds)?);
                 }
             }
         }
         if kind.name == takeaways::KIND.name && ["type", "accuracy"].iter().any(|name| columns.contains_key(*name)) {
-            let records = self.store.records(false)?;
+            let records = self.records(false)?;
             let coder = takeaways::Corrector::new(&records)?;
             for (row, trial, reader, sample) in coded {
                 let place = Place { reader: records.readers.get_index_of(&reader).unwrap_or_default(), trial, sample };

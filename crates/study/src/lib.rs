@@ -4,9 +4,12 @@
 //! into the store. Codes and reports are computed from the store alone, so a better coder needs no new run.
 
 mod bridges;
+mod custom;
 mod design;
 mod exchange;
 mod graphs;
+mod letters;
+mod people;
 mod picture;
 mod plan;
 mod preference;
@@ -15,6 +18,7 @@ mod reader;
 mod records;
 mod report;
 mod run;
+mod screen;
 mod store;
 mod study;
 mod takeaways;
@@ -23,12 +27,15 @@ use std::path::{Path, PathBuf};
 
 pub use design::KINDS;
 pub use exchange::Imported;
-pub use plan::{Stimulus, Trial};
+pub use people::roster::Recruitment;
+pub use people::{Venue, secret};
+pub use plan::{Loader, Stimulus, Trial};
 pub use preference::judge;
 pub use reader::{LanguageModel, Predictor, Question, Reader, ReaderKind, Respondent};
 pub use report::Report;
 pub use run::{Forecast, Progress, Selection};
-pub use study::{GraphLoader, Study};
+pub use screen::{Click, Response};
+pub use study::Study;
 
 /// A study that cannot be made, run or read.
 #[derive(Debug, thiserror::Error)]
@@ -48,6 +55,12 @@ pub enum Error {
     Stored(#[from] serde_json::Error),
     #[error("{0}")]
     Run(String),
+    #[error("the answer cannot be taken: {0}")]
+    Response(&'static str),
+    #[error("{0}")]
+    Closed(&'static str),
+    #[error("there is no such participant")]
+    Stranger,
     #[error(transparent)]
     Model(#[from] llm::Error),
     #[error(transparent)]

@@ -11,17 +11,39 @@ const MARKED: Color = Color::hex(0xe0_1b_24);
 /// A picture, named by a hash of what it shows.
 pub(crate) struct Picture {
     pub name: String,
-    scene: Scene,
+    content: Content,
+}
+
+enum Content {
+    Scene(Scene),
+    /// A PNG, with its width and height.
+    File(Vec<u8>, [usize; 2]),
 }
 
 impl Picture {
     pub fn new(scene: Scene) -> Self {
         let scene = Scene { title: String::new(), description: String::new(), ..scene };
-        Self { name: name_of('p', [scene.to_svg().as_bytes()]) + ".png", scene }
+        Self { name: name_of('p', [scene.to_svg().as_bytes()]) + ".png", content: Content::Scene(scene) }
+    }
+
+    /// Only its pixels are kept of a user's own picture.
+    pub fn of_pixels(bitmap: &scene::Bitmap) -> Result<Self> {
+        let name = name_of('p', [&(bitmap.width as u64).to_le_bytes()[..], bitmap.pixels.as_flattened()]) + ".png";
+        Ok(Self { name, content: Content::File(bitmap.to_png()?, [bitmap.width, bitmap.height]) })
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        match &self.content {
+            Content::Scene(scene) => [scene.width, scene.height].map(|side| side.round() as usize),
+            Content::File(_, size) => *size,
+        }
     }
 
     pub fn png(&self) -> Result<Vec<u8>> {
-        Ok(self.scene.to_png(1.0)?)
+        match &self.content {
+            Content::Scene(scene) => Ok(scene.to_png(1.0)?),
+            Content::File(png, _) => Ok(png.clone()),
+        }
     }
 
     fn square(side: f64, shapes: Vec<Shape>) -> Self {

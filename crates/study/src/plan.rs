@@ -11,7 +11,8 @@ use serde_json::Value as Json;
 use crate::picture::Picture;
 use crate::prompt::{Piece, Script};
 use crate::records::Records;
-use crate::{Error, GraphLoader, Result};
+use crate::screen::Screen;
+use crate::{Error, Result};
 
 /// An opaque name for some content. It begins with a letter, so that no spreadsheet takes it for a number.
 pub(crate) fn name_of<'a>(letter: char, parts: impl IntoIterator<Item = &'a [u8]>) -> String {
@@ -93,6 +94,8 @@ impl Trial {
 pub(crate) struct Plan {
     pub stimuli: IndexMap<String, Stimulus>,
     pub trials: IndexMap<String, (Trial, Script)>,
+    /// What people try before their trials.
+    pub practice: Vec<Screen>,
 }
 
 impl Plan {
@@ -102,24 +105,41 @@ impl Plan {
     }
 
     pub fn pictures(&self) -> Vec<&Picture> {
-        let pieces = self.trials.values().flat_map(|(_, script)| script.prompts()).flat_map(|prompt| &prompt.0);
-        let pictures = pieces.filter_map(|piece| {
-            if let Piece::Picture(picture) = piece { Some((&picture.name, &**picture)) } else { None }
-        });
-        IndexMap::<_, _>::from_iter(pictures).into_values().collect()
+        let pictures =
+            self.trials.values().flat_map(|(_, script)| script.prompts()).flat_map(crate::prompt::Prompt::pictures);
+        IndexMap::<_, _>::from_iter(pictures.map(|picture| (&picture.name, &**picture))).into_values().collect()
     }
+}
+
+/// Reads the user's own files.
+#[derive(Clone, Copy)]
+pub struct Loader {
+    /// Reads a network.
+    pub graph: fn(&Path) -> Result<Network, String>,
+    /// Reads a saved chart or a specification.
+    pub chart: fn(&Path) -> Result<chart::Plot, String>,
 }
 
 /// What a plan may draw on beside its design.
 pub(crate) struct Sources<'a> {
     pub folder: &'a Path,
-    pub load: GraphLoader<'a>,
+    pub load: Loader,
     /// The store, with people's answers alone.
     pub people: &'a Records,
 }
 
 impl Sources<'_> {
     pub fn graph(&self, file: &str) -> Result<Network> {
-        (self.load)(&self.folder.join(file)).map_err(Error::Design)
+        (self.load.graph)(&self.folder.join(file)).map_err(Error::Design)
+    }
+
+    pub fn chart(&self, file: &str) -> Result<chart::Plot> {
+        (self.load.chart)(&self.folder.join(file)).map_err(Error::Design)
+    }
+
+    pub fn image(&self, file: &str) -> Result<Picture> {
+        let path = self.folder.join(file);
+        let bytes = std::fs::read(&path).map_err(|error| Error::file(&path, error))?;
+        Picture::of_pixels(&scene::Bitmap::decode(&bytes).map_err(|error| Error::file(&path, error))?)
     }
 }

@@ -6,6 +6,7 @@ use llm::{Message, Part, Role};
 use regex::Regex;
 
 use crate::picture::Picture;
+use crate::screen::Screen;
 use crate::{Error, Result};
 
 /// Pieces are shared, since one matrix or picture stands in many trials.
@@ -67,6 +68,15 @@ impl Prompt {
         Ok(Self(pieces))
     }
 
+    /// Its words without its pictures.
+    pub fn words(&self) -> String {
+        self.0.iter().filter_map(|piece| if let Piece::Words(words) = piece { Some(&**words) } else { None }).collect()
+    }
+
+    pub fn pictures(&self) -> impl Iterator<Item = &Arc<Picture>> {
+        self.0.iter().filter_map(|piece| if let Piece::Picture(picture) = piece { Some(picture) } else { None })
+    }
+
     /// `png` gives the bytes of each picture.
     pub fn message(&self, role: Role, png: &dyn Fn(&Picture) -> Result<Vec<u8>>) -> Result<Message> {
         let mut parts = Vec::new();
@@ -89,6 +99,8 @@ pub(crate) struct Script {
     /// Each of these is answered before the next is shown.
     pub turns: Vec<Prompt>,
     pub temperature: f64,
+    /// The same for a person, if it is a trial that people take.
+    pub screen: Option<Arc<Screen>>,
 }
 
 impl Script {
@@ -99,7 +111,11 @@ impl Script {
         }
         let system = Some((Role::System, Prompt::fill(system, &[])?)).filter(|_| !system.trim().is_empty());
         let solved = examples.into_iter().flat_map(|pair| [Role::User, Role::Assistant].into_iter().zip(pair));
-        Ok(Self { lead: system.into_iter().chain(solved).collect(), turns, temperature })
+        Ok(Self { lead: system.into_iter().chain(solved).collect(), turns, temperature, screen: None })
+    }
+
+    pub fn showing(self, screen: Option<Arc<Screen>>) -> Self {
+        Self { screen, ..self }
     }
 
     pub fn prompts(&self) -> impl Iterator<Item = &Prompt> {

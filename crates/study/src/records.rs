@@ -10,8 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
+use crate::people::roster::Participant;
 use crate::store::Key;
-use crate::{Reader, ReaderKind, Result, Trial};
+use crate::{Click, Reader, ReaderKind, Result, Trial};
 
 /// In a report, all people are one reader.
 pub(crate) const PEOPLE: &str = "people";
@@ -35,6 +36,7 @@ pub(crate) struct Answer {
     pub reply: Reply,
     pub seconds: Option<f64>,
     pub time: String,
+    pub clicks: Vec<Click>,
 }
 
 /// What became of a trial. Only one that was answered can be right or wrong.
@@ -91,6 +93,8 @@ pub(crate) struct Records {
     /// By reader, trial and sample.
     pub answers: Vec<Answer>,
     pub codes: HashMap<(Place, String), Code>,
+    /// Those who took part in the web app, by their places among the readers.
+    pub participants: IndexMap<usize, Participant>,
 }
 
 /// The answers of one reader in one condition, by their places in the records.
@@ -112,6 +116,10 @@ impl Records {
 
     pub fn is_person(&self, answer: &Answer) -> bool {
         self.readers[answer.place.reader].kind == ReaderKind::Person
+    }
+
+    pub fn is_excluded(&self, answer: &Answer) -> bool {
+        self.participants.get(&answer.place.reader).is_some_and(|person| person.excluded.is_some())
     }
 
     /// Each stimulus as its own kind of study reads it.
@@ -136,7 +144,9 @@ impl Records {
     pub fn counted(&self) -> impl Iterator<Item = (usize, &Answer)> {
         let shown: HashSet<&str> = self.trials.values().take(self.current).map(|trial| &*trial.stimulus).collect();
         self.answers.iter().enumerate().filter(move |(_, answer)| {
-            answer.place.trial < self.current || self.is_person(answer) && shown.contains(&*self.trial(answer).stimulus)
+            !self.is_excluded(answer)
+                && (answer.place.trial < self.current
+                    || self.is_person(answer) && shown.contains(&*self.trial(answer).stimulus))
         })
     }
 

@@ -146,7 +146,7 @@ impl Prepared {
     }
 }
 
-impl Study<'_> {
+impl Study {
     /// The answers that are missing, and the number that are there.
     fn jobs<'p>(
         &self,

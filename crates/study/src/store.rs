@@ -12,9 +12,9 @@ use serde_json::json;
 use crate::design::Design;
 use crate::plan::Plan;
 use crate::records::{Answer, Code, Place, Records};
-use crate::{Error, Reader, Result, Stimulus, Trial};
+use crate::{Click, Error, Reader, Result, Stimulus, Trial};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// "Chst", by which the file is known for a study's.
 const APPLICATION: u32 = 0x4368_7374;
 
@@ -27,7 +27,7 @@ pub(crate) type Key<'a> = (&'a str, i64, usize);
 /// For each trial and sample that a reader has begun: nothing if it is finished, and otherwise its replies so far.
 pub(crate) type Begun = HashMap<(String, usize), Option<Vec<String>>>;
 
-fn parsed<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
+pub(crate) fn parsed<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
     Ok(serde_json::from_str(row.get_ref(column)?.as_str().unwrap_or_default())?)
 }
 
@@ -35,7 +35,7 @@ fn word<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
     Ok(serde_json::from_value(row.get::<_, String>(column)?.into())?)
 }
 
-fn count(row: &Row, column: usize) -> Result<usize> {
+pub(crate) fn count(row: &Row, column: usize) -> Result<usize> {
     Ok(row.get::<_, u32>(column)? as usize)
 }
 
@@ -47,16 +47,17 @@ impl Store {
         let number = |name: &str| store.0.pragma_query_value(None, name, |row| row.get::<_, u32>(0));
         match [number("application_id")?, number("user_version")?, number("schema_version")?] {
             [APPLICATION, FORMAT, _] => {}
-            [APPLICATION, other, _] => {
-                return Err(Error::file(
-                    path,
-                    format!("it is in format {other}, and this version of Chartsight reads format {FORMAT}"),
-                ));
-            }
-            [0, 0, 0] => store.0.execute_batch(&format!(
+            // Format 1 lacks only the tables of participants and clicks.
+            [0, 0, 0] | [APPLICATION, 1, _] => store.0.execute_batch(&format!(
                 "BEGIN IMMEDIATE; {} PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT}; COMMIT;",
                 include_str!("store.sql")
             ))?,
+            [APPLICATION, other, _] => {
+                return Err(Error::file(
+                    path,
+                    format!("it is in format {other}, and this version of Chartsight reads up to format {FORMAT}"),
+                ));
+            }
             _ => return Err(Error::file(path, "it is not a study's store")),
         }
         // A reply is in the log once it is written, whatever then happens to this program.
@@ -69,7 +70,7 @@ impl Store {
         Ok(Transaction::new_unchecked(&self.0, TransactionBehavior::Immediate)?)
     }
 
-    fn rows<T, All: FromIterator<T>>(
+    pub fn rows<T, All: FromIterator<T>>(
         &self,
         query: &str,
         parameters: impl rusqlite::Params,
@@ -177,6 +178,13 @@ impl Store {
         Ok(self.0.prepare_cached(insert)?.execute(values)? > 0)
     }
 
+    /// Stores where a reader looked, unless that answer has clicks. Returns whether it did.
+    pub fn set_clicks(&self, (trial, reader, sample): Key, clicks: &[Click]) -> Result<bool> {
+        let values = params![trial, reader, sample as i64, serde_json::to_string(clicks)?];
+        Ok(!clicks.is_empty()
+            && self.0.prepare_cached("INSERT OR IGNORE INTO clicks VALUES (?, ?, ?, ?)")?.execute(values)? > 0)
+    }
+
     /// Stores what a researcher or a model made of one item of a reply, beside what was there.
     pub fn set_code(
         &self,
@@ -239,6 +247,8 @@ impl Store {
             let (trial, reader) = trial.zip(reader).ok_or(rusqlite::Error::QueryReturnedNoRows)?;
             Ok(Place { reader, trial, sample: count(row, 2)? })
         };
+        let mut clicks: HashMap<Place, Vec<Click>> =
+            self.rows("SELECT * FROM clicks", [], |row| Ok((place(row)?, parsed(row, 3)?)))?;
         let (mut answers, mut earlier) = (Vec::new(), (None, Vec::new()));
         let query = "SELECT trial, reader, sample, is_last, text, ending, is_untempered, seconds, time FROM replies
             WHERE NOT ? OR reader IN (SELECT id FROM readers WHERE kind = 'person') ORDER BY trial, reader, sample, turn";
@@ -260,6 +270,7 @@ impl Store {
                     reply,
                     seconds: row.get(7)?,
                     time: row.get(8)?,
+                    clicks: clicks.remove(&place).unwrap_or_default(),
                 });
             } else {
                 earlier.1.push(row.get(4)?);
@@ -274,7 +285,12 @@ impl Store {
             ))
         };
         let codes = self.rows("SELECT * FROM codes", [], code)?;
-        (records.answers, records.codes) = (answers, codes);
+        let participants = self
+            .participants()?
+            .into_iter()
+            .filter_map(|person| Some((records.readers.get_index_of(&person.reader)?, person)))
+            .collect();
+        (records.answers, records.codes, records.participants) = (answers, codes, participants);
         Ok(records)
     }
 }

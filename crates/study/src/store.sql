@@ -52,3 +52,27 @@ CREATE TABLE IF NOT EXISTS codes (
     coder TEXT,
     PRIMARY KEY (trial, reader, sample, text)
 ) WITHOUT ROWID;
+
+-- Each person who has consented in the web app. `pages` is all that they are to see, and `done` how many are behind them.
+CREATE TABLE IF NOT EXISTS participants (
+    reader INTEGER PRIMARY KEY REFERENCES readers,
+    token TEXT NOT NULL UNIQUE,
+    recruit TEXT UNIQUE,
+    recruitment TEXT NOT NULL,
+    cell TEXT NOT NULL,
+    pages TEXT NOT NULL,
+    done INTEGER NOT NULL,
+    since REAL NOT NULL,
+    consented TEXT NOT NULL,
+    failed_checks INTEGER NOT NULL,
+    demographics TEXT NOT NULL
+);
+
+-- Where a reader looked in one answer: [x, y, milliseconds] for each click, in the picture's own pixels.
+CREATE TABLE IF NOT EXISTS clicks (
+    trial TEXT NOT NULL REFERENCES trials,
+    reader INTEGER NOT NULL REFERENCES readers,
+    sample INTEGER NOT NULL,
+    points TEXT NOT NULL,
+    PRIMARY KEY (trial, reader, sample)
+);

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use network::Network;
 use rayon::prelude::*;
 use scene::number::counted;
 
 use crate::design::{Design, Kind};
 use crate::picture::Picture;
-use crate::plan::{Plan, Sources};
+use crate::plan::{Loader, Plan, Sources};
+use crate::records::Records;
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -16,14 +16,11 @@ const DESIGN: &str = "design.toml";
 const STORE: &str = "answers.sqlite";
 const PICTURES: &str = "stimuli";
 
-/// Reads one of the user's own graphs.
-pub type GraphLoader<'a> = &'a (dyn Fn(&Path) -> Result<Network, String> + Sync);
-
 /// A design, and the store of its answers.
-pub struct Study<'a> {
+pub struct Study {
     pub(crate) folder: PathBuf,
     pub(crate) store: Store,
-    load: GraphLoader<'a>,
+    load: Loader,
 }
 
 /// The trials of the design as it now stands.
@@ -54,9 +51,9 @@ pub(crate) fn png(folder: &Path, picture: &Picture) -> Result<Vec<u8>> {
     write().map_err(|error| Error::file(&path, error)).map(|()| bytes)
 }
 
-impl<'a> Study<'a> {
+impl Study {
     /// Makes a study of one of the [`crate::KINDS`] in a folder that has none, with its trials and their pictures.
-    pub fn create(kind: &str, folder: &Path, seed: u64, load: GraphLoader<'a>) -> Result<Self> {
+    pub fn create(kind: &str, folder: &Path, seed: u64, load: Loader) -> Result<Self> {
         let design = Design::parse(&Kind::named(kind)?.template.replacen("seed = 0", &format!("seed = {seed}"), 1))?;
         if [DESIGN, STORE].iter().any(|file| folder.join(file).exists()) {
             return Err(Error::file(folder, "there is a study there already; choose another folder"));
@@ -70,7 +67,7 @@ impl<'a> Study<'a> {
     }
 
     /// Opens a study's folder.
-    pub fn open(folder: &Path, load: GraphLoader<'a>) -> Result<Self> {
+    pub fn open(folder: &Path, load: Loader) -> Result<Self> {
         if ![DESIGN, STORE].iter().any(|file| folder.join(file).is_file()) {
             return Err(Error::file(folder, "there is no study there; `chartsight study new` makes one"));
         }
@@ -97,6 +94,29 @@ impl<'a> Study<'a> {
         Design::parse(&std::fs::read_to_string(&path).map_err(|error| Error::file(&path, error))?)
     }
 
+    /// How people take part, as the design's file now says or, if that cannot be read, as it last did.
+    pub(crate) fn protocol(&self) -> Result<crate::people::protocol::Protocol> {
+        Ok(self
+            .design()
+            .map(Some)
+            .or_else(|_| self.store.design())?
+            .and_then(|design| design.people)
+            .unwrap_or_default())
+    }
+
+    /// All that is stored at one moment or, with `only_people`, all but the answers of models and of those who are left out.
+    pub(crate) fn records(&self, only_people: bool) -> Result<Records> {
+        let mut records = self.store.records(only_people)?;
+        records.exclude(self.protocol()?.exclude);
+        if only_people {
+            records.answers = std::mem::take(&mut records.answers)
+                .into_iter()
+                .filter(|answer| !records.is_excluded(answer))
+                .collect();
+        }
+        Ok(records)
+    }
+
     /// The design that the stored trials came from, and a warning if the file is no longer that.
     pub(crate) fn stored_design(&self) -> Result<(Design, Option<String>)> {
         let Some(stored) = self.store.design()? else { return Ok((self.design()?, None)) };
@@ -121,7 +141,7 @@ impl<'a> Study<'a> {
         }
         let plan = (design.kind.plan)(
             &design,
-            &Sources { folder: &self.folder, load: self.load, people: &self.store.records(true)? },
+            &Sources { folder: &self.folder, load: self.load, people: &self.records(true)? },
         )?;
         let keys = stored.as_ref().map(|stored| design.differences(stored)).transpose()?;
         let is_same = current.len() == plan.trials.len() && plan.trials.keys().all(|id| current.contains_key(id));

@@ -9,6 +9,7 @@ mod cell;
 mod error;
 mod lookup;
 mod options;
+mod page;
 mod periods;
 mod profile;
 mod query;

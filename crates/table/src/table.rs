@@ -2,8 +2,8 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -22,13 +22,13 @@ type Watcher = Arc<dyn Fn(usize, usize) + Send + Sync>;
 /// A table. Clones share their data.
 #[derive(Clone)]
 pub struct Table {
-    inner: Arc<Inner>,
+    pub(crate) inner: Arc<Inner>,
     /// Columns of a streamed table that have been read already, and their pieces.
     held: Option<Arc<(Vec<usize>, Vec<Piece>)>>,
     watcher: Option<(Watcher, Arc<AtomicUsize>)>,
 }
 
-struct Inner {
+pub(crate) struct Inner {
     profile: Profile,
     warnings: Vec<String>,
     readings: Vec<Reading>,
@@ -37,6 +37,7 @@ struct Inner {
     /// Every row, unless there is a stream.
     sample: Piece,
     stream: Option<Arc<dyn Pieces>>,
+    pub counts: OnceLock<Result<Vec<usize>>>,
 }
 
 /// Some rows of some columns.
@@ -133,7 +134,16 @@ impl Table {
         let mut warnings = sheet.warnings;
         warnings.extend(decisions.iter().filter_map(|decision| decision.warning.clone()));
         let doubts = decisions.into_iter().map(|decision| decision.doubt).collect();
-        let inner = Inner { profile, warnings, readings, doubts, totals, sample, stream: sheet.stream };
+        let inner = Inner {
+            profile,
+            warnings,
+            readings,
+            doubts,
+            totals,
+            sample,
+            stream: sheet.stream,
+            counts: OnceLock::new(),
+        };
         Ok(Self { inner: Arc::new(inner), held: None, watcher: None })
     }
 
@@ -144,14 +154,13 @@ impl Table {
 
     /// Its first rows.
     pub fn head(&self, count: usize) -> Vec<Vec<crate::Value>> {
-        let Piece { columns, rows, .. } = &self.inner.sample;
-        let row = |at: usize| {
-            columns
-                .iter()
-                .flat_map(|column| crate::Value::column(&column.array.slice(at, 1)).unwrap_or(vec![crate::Value::Null]))
-                .collect()
-        };
-        (0..count.min(*rows)).map(row).collect()
+        self.inner.sample.cells(0, count).unwrap_or_default()
+    }
+
+    /// About how much memory its cells take.
+    pub fn bytes(&self) -> usize {
+        let pieces = self.held.iter().flat_map(|held| &held.1).chain([&self.inner.sample]);
+        pieces.flat_map(|piece| &piece.columns).map(|column| column.array.get_array_memory_size()).sum()
     }
 
     /// What was passed over while reading. Cells that could not be read are reported by the queries that meet them.
@@ -195,7 +204,8 @@ impl Table {
         !self.profile().position(column).is_ok_and(|index| self.doubt(index).is_some())
     }
 
-    pub(crate) fn doubt(&self, column: usize) -> Option<&Error> {
+    /// Why a column cannot be queried.
+    pub fn doubt(&self, column: usize) -> Option<&Error> {
         self.inner.doubts[column].as_ref()
     }
 

@@ -42,9 +42,9 @@ pub struct Counsel {
     pub check: Check,
     /// The best first. There is none unless the message is true and compares bars.
     pub advice: Vec<Advice>,
-    /// The best chart, with the marks in question emphasised and the message as its title. There is none unless the
-    /// message is true.
-    pub best: Option<Plot>,
+    /// The chart for each advice or, without any, the chart as it is: with the marks in question emphasised and the message
+    /// as its title. There is none unless the message is true.
+    pub ways: Vec<Plot>,
 }
 
 /// What tells a bar from the others, wherever it is moved.
@@ -134,7 +134,7 @@ pub fn advise(plot: &Plot, message: &str, model: &Model) -> Result<Counsel> {
     let sheet = Sheet::of_plot(plot);
     let check = check(&sheet, message)?;
     if check.verdict != Verdict::True {
-        return Ok(Counsel { check, advice: Vec::new(), best: None });
+        return Ok(Counsel { check, advice: Vec::new(), ways: Vec::new() });
     }
     let claim = Claim::All(check.parts.iter().filter_map(|part| part.claim.clone()).collect());
     let rows = Vec::from_iter((0..sheet.cells.len()).filter(|_| sheet.cells.len() == plot.rows().len()));
@@ -159,11 +159,13 @@ pub fn advise(plot: &Plot, message: &str, model: &Model) -> Result<Counsel> {
         advice.order == "kept" || advice.share > kept * WORTH_SORTING
     });
     ranked.sort_by(|a, b| b.0.share.total_cmp(&a.0.share));
-    let (best, comparison) = ranked.first().map_or((plot, &wanted), |(_, plot, comparison)| (plot, comparison));
-    // Where every mark takes part, or one stands against many, only the subject is picked out.
-    let is_wide = comparison.cells().len() == best.rows().len() || comparison.pairs.len() > comparison.subject.len();
-    let marked = if is_wide { comparison.subject.iter().copied().collect() } else { comparison.cells() };
+    let (advice, mut ways): (Vec<_>, Vec<_>) =
+        ranked.into_iter().map(|(advice, plot, comparison)| (advice, (plot, comparison))).unzip();
+    ways.extend(advice.is_empty().then(|| (plot.clone(), wanted)));
     let title = Style { title: Some(message.trim().trim_end_matches('.').to_owned()), ..Style::default() };
-    let best = best.clone().emphasised(|row| marked.is_empty() || marked.contains(&row)).styled(&title)?;
-    Ok(Counsel { check, advice: ranked.into_iter().map(|(advice, ..)| advice).collect(), best: Some(best) })
+    let finish = |(plot, comparison): (Plot, Comparison)| {
+        let marked = comparison.marked(plot.rows().len());
+        Ok(plot.emphasised(|row| marked.is_empty() || marked.contains(&row)).styled(&title)?)
+    };
+    Ok(Counsel { check, advice, ways: ways.into_iter().map(finish).collect::<Result<_>>()? })
 }

@@ -81,6 +81,12 @@ impl Comparison {
         (!self.pairs.is_empty()).then(|| self.approach(sheet) as usize * 4 + self.cardinality(sheet) as usize)
     }
 
+    /// The cells to pick out among so many. Where all take part, or one stands against many, that is the subject alone.
+    pub fn marked(&self, among: usize) -> BTreeSet<usize> {
+        let is_wide = self.cells().len() == among || self.pairs.len() > self.subject.len();
+        if is_wide { self.subject.iter().copied().collect() } else { self.cells() }
+    }
+
     /// Every cell that takes part.
     pub fn cells(&self) -> BTreeSet<usize> {
         self.pairs.iter().flatten().chain(&self.subject).copied().collect()
@@ -88,6 +94,12 @@ impl Comparison {
 }
 
 impl Sheet {
+    /// The rows of its plot that a claim is about.
+    pub fn rows_of(&self, claim: &Claim) -> BTreeSet<usize> {
+        let marked = self.comparison(claim, &Vec::from_iter(0..self.cells.len())).marked(self.cells.len());
+        marked.into_iter().filter_map(|cell| self.cells[cell].row).collect()
+    }
+
     /// What a claim compares among some cells.
     pub(crate) fn comparison(&self, claim: &Claim, among: &[usize]) -> Comparison {
         let inside = |scope: &Scope| Vec::from_iter(among.iter().copied().filter(|&at| scope.holds(&self.cells[at])));

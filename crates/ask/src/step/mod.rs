@@ -1,7 +1,8 @@
 //! The six steps, their answers, and the chart that the answers make.
 
+pub(crate) mod config;
 pub(crate) mod parse;
-mod write;
+pub(crate) mod write;
 
 use std::fmt;
 use std::str::FromStr;
@@ -13,7 +14,7 @@ use crate::Error;
 use crate::reading::Reading;
 
 /// One decision on the way from a question to a chart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Step {
     /// Which columns are plotted.

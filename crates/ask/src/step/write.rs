@@ -1,9 +1,9 @@
 //! Answers as text, in the form that `parse` reads back.
 
-use chart::{Axis, BarLayout, Bin, Order, Orientation};
+use chart::{Axis, BarLayout, Bin, Order, Orientation, Sort};
 use table::{Aggregate, Condition, Formula, Op, Value};
 
-use super::{Decision, How, Place, Slot};
+use super::{Decision, Form, How, Place, Slot};
 use crate::reading::Reading;
 
 pub(super) const AGGREGATES: [(&str, Aggregate); 7] = [
@@ -21,14 +21,14 @@ pub(super) const ORIENTATIONS: [(&str, Orientation); 2] =
     [("vertical", Orientation::Vertical), ("horizontal", Orientation::Horizontal)];
 
 /// A column's name, quoted if it could be taken for something else.
-fn name(column: &str) -> String {
+pub fn name(column: &str) -> String {
     let is_plain = !column.contains(['"', '`', ',', '\''])
         && !["none", "not"].contains(&column.to_lowercase().as_str())
         && !column.starts_with('(');
     if is_plain { column.to_owned() } else { format!("\"{}\"", column.replace('"', "\"\"")) }
 }
 
-fn formula(formula: &Formula, is_inner: bool) -> String {
+pub(super) fn formula(formula: &Formula, is_inner: bool) -> String {
     match formula {
         Formula::Column(column) => name(column),
         Formula::Number(number) => number.to_string(),
@@ -50,6 +50,42 @@ fn condition(condition: &Condition) -> String {
     }
 }
 
+/// The name of what is made of a term, and its argument.
+pub(super) fn operation(how: How) -> (&'static str, Option<f64>) {
+    match how {
+        How::Plain => ("", None),
+        How::Bin(Bin::Auto) => ("bin", None),
+        How::Bin(Bin::Step(step)) => ("bin", Some(step)),
+        How::Bin(Bin::Count(count)) => ("bins", Some(count as f64)),
+        How::Period(unit) => (unit.name(), None),
+        How::Aggregate(aggregate) => (AGGREGATES[aggregate as usize].0, None),
+        How::Share(_) => ("share", None),
+    }
+}
+
+pub(super) fn applied(operation: (&str, Option<f64>), term: &str) -> String {
+    match operation {
+        ("", _) if term.is_empty() => "none".into(),
+        ("", _) => term.into(),
+        (name, None) => format!("{name}({term})"),
+        (name, Some(argument)) => format!("{name}({term}, {argument})"),
+    }
+}
+
+pub(super) fn form(Form { mark, layout, orientation }: &Form) -> String {
+    let words = [
+        orientation.map(|way| ORIENTATIONS[way as usize].0),
+        layout.map(|layout| LAYOUTS[layout as usize].0),
+        Some(mark.name()),
+    ];
+    words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn ordering(Sort { by, order, limit }: &Sort) -> String {
+    let limit = limit.map_or(String::new(), |limit| format!(" limit {limit}"));
+    format!("{} {}{limit}", if *by == Axis::X { "x" } else { "y" }, if *order == Order::Asc { "asc" } else { "desc" })
+}
+
 impl Reading<'_> {
     fn term_text(&self, term: usize) -> String {
         self.terms[term]
@@ -59,17 +95,7 @@ impl Reading<'_> {
     }
 
     fn slot_text(&self, slot: Slot) -> String {
-        let term = slot.term.map_or(String::new(), |term| self.term_text(term));
-        match slot.how {
-            How::Plain if slot.term.is_none() => "none".into(),
-            How::Plain => term,
-            How::Bin(Bin::Auto) => format!("bin({term})"),
-            How::Bin(Bin::Step(step)) => format!("bin({term}, {step})"),
-            How::Bin(Bin::Count(count)) => format!("bins({term}, {count})"),
-            How::Period(unit) => format!("{}({term})", unit.name()),
-            How::Aggregate(aggregate) => format!("{}({term})", AGGREGATES[aggregate as usize].0),
-            How::Share(_) => format!("share({term})"),
-        }
+        applied(operation(slot.how), &slot.term.map_or(String::new(), |term| self.term_text(term)))
     }
 
     pub(crate) fn write(&self, decision: &Decision) -> String {
@@ -93,14 +119,7 @@ impl Reading<'_> {
                 }
             }
             Decision::Aggregate(slots) => slots.iter().map(|&slot| self.slot_text(slot)).collect::<Vec<_>>().join(", "),
-            Decision::Mark(form) => {
-                let words = [
-                    form.orientation.map(|way| ORIENTATIONS[way as usize].0),
-                    form.layout.map(|layout| LAYOUTS[layout as usize].0),
-                    Some(form.mark.name()),
-                ];
-                words.into_iter().flatten().collect::<Vec<_>>().join(" ")
-            }
+            Decision::Mark(own) => form(own),
             Decision::Encoding(placement) => {
                 let placed = Place::ALL.into_iter().filter_map(|place| Some((place, placement.at(place)?)));
                 let fields = placed
@@ -112,14 +131,7 @@ impl Reading<'_> {
                     .join(", ")
             }
             Decision::Sort(None) => String::new(),
-            Decision::Sort(Some(sort)) => {
-                let limit = sort.limit.map_or(String::new(), |limit| format!(" limit {limit}"));
-                format!(
-                    "{} {}{limit}",
-                    if sort.by == Axis::X { "x" } else { "y" },
-                    if sort.order == Order::Asc { "asc" } else { "desc" }
-                )
-            }
+            Decision::Sort(Some(sort)) => ordering(sort),
         };
         if text.is_empty() { "none".into() } else { text }
     }

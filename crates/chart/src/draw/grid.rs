@@ -120,7 +120,14 @@ impl Plot {
 
 /// Draws the legend and the panels from the top of `room` and, if `is_bounded`, down to its bottom. Returns where
 /// they end.
-pub(super) fn draw(plot: &Plot, colors: &Colors, mut room: Rect, is_bounded: bool, shapes: &mut Vec<Shape>) -> f64 {
+pub(super) fn draw(
+    plot: &Plot,
+    colors: &Colors,
+    mut room: Rect,
+    is_bounded: bool,
+    shapes: &mut Vec<Shape>,
+    places: &mut [scene::Point],
+) -> f64 {
     let facet = plot.channels.facet.as_ref();
     let facets = facet
         .and_then(|facet| facet.domain.clone())
@@ -226,7 +233,7 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, mut room: Rect, is_bounded: boo
             let (layout, rows) = (plot.chart.layout(layer), facet_rows.remove(&(value, place)).unwrap_or_default());
             let (reach, finish) = (Rect { top: area.top - headroom - 5.0, right: limits[1], ..area }, layer.finish);
             let panel = Panel { plot, layout, finish, rows, x, y, colors, area, reach, is_horizontal, is_labelled };
-            marks::draw(layer.mark, &panel, shapes);
+            marks::draw(layer.mark, &panel, shapes, places);
         }
         if let Scale::Continuous { ends, log, .. } = &y.scale
             && !matches!(plot.mark(), Mark::Arc | Mark::Rect)

@@ -5,6 +5,7 @@ mod beside;
 mod channel;
 mod fetch;
 mod rearrange;
+mod repair;
 mod tidy;
 
 use scene::Color;
@@ -13,6 +14,7 @@ use table::{Storage, Table, Value};
 
 pub use channel::{Channel, Channels};
 pub use rearrange::Arrangement;
+pub use repair::Repair;
 
 use crate::error::invalid;
 use crate::spec::is_default;

@@ -243,7 +243,7 @@ fn a_changed_design_is_noticed_and_loses_nothing() {
     assert_eq!(
         (
             folder.report()["answers"].as_u64(),
-            folder.study().to_json_lines().unwrap().split(|&byte| byte == b'\n').count()
+            folder.study().to_json_lines(false).unwrap().split(|&byte| byte == b'\n').count()
         ),
         (Some(320), 320 + 192 + 1)
     );
@@ -283,7 +283,7 @@ fn an_export_imports_whole_however_it_was_saved() {
         let first = Folder::new(kind, changes);
         let count =
             first.run("<m>", |question| replies[usize::from(question.trial.id.as_bytes()[9]) % 5].into()).unwrap();
-        let [csv, lines] = [first.study().to_csv(), first.study().to_json_lines()]
+        let [csv, lines] = [first.study().to_csv(false), first.study().to_json_lines(false)]
             .map(|bytes| String::from_utf8(bytes.unwrap()).unwrap());
         assert!(csv.contains(",'=1+1,") && !first.study().report(0).unwrap().to_html().contains("<m>"));
         assert_eq!(first.import("same.csv", &csv).unwrap(), [0, count, 0], "{kind}");
@@ -328,7 +328,7 @@ fn takeaways_are_coded_and_a_researcher_has_the_last_word() {
 
     assert_eq!([(); 2].map(|()| folder.study().restate(&Coder, "coder", &|_, _| {}).unwrap()), [2, 0]);
     assert_eq!(shares(), [0.6, 0.2, 0.2, 0.2, 4.0]);
-    let csv = String::from_utf8(folder.study().to_csv().unwrap()).unwrap();
+    let csv = String::from_utf8(folder.study().to_csv(false).unwrap()).unwrap();
     assert!(
         folder
             .import("bad.csv", &csv.replace("matters.,,ambiguous", "matters.,C13,ambiguous"))

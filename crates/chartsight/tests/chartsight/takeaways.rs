@@ -150,7 +150,7 @@ fn a_message_gets_the_layout_that_shows_it() {
     let across = read(&two_by_three(), Some("B beats A in every store."));
     assert_eq!((across.advice[0].layout, across.advice[0].kind), (Some("overlaid"), "C3"));
     assert_eq!(across.advice.iter().filter(|advice| advice.is_current).count(), 1);
-    let best = across.best.unwrap().plot;
+    let best = across.ways[0].plot.clone();
     assert_eq!(best.title(), "B beats A in every store");
     assert!(best.rows().iter().all(|datum| datum.opacity.is_none() == (datum.color.to_string() == "B")));
 
@@ -159,7 +159,7 @@ fn a_message_gets_the_layout_that_shows_it() {
     assert!(by_store.kind == "C12" && matches!(by_store.layout, Some("adjacent" | "vertical")), "{:?}", within.advice);
 
     let wrong = read(&two_by_three(), Some("A beats B in every store."));
-    assert!(wrong.want.unwrap().verdict == Verdict::False && wrong.best.is_none() && wrong.advice.is_empty());
+    assert!(wrong.want.unwrap().verdict == Verdict::False && wrong.ways.is_empty() && wrong.advice.is_empty());
 }
 
 #[test]

@@ -122,22 +122,32 @@ fn arrow(line: &mut Vec<Vector>, radius: f64, length: f64) -> Option<[Vector; 3]
     Some([tip + back + wing, tip, tip + back - wing])
 }
 
-/// Draws the edges, and returns a note if not all of them.
-pub(super) fn draw(view: &View, shapes: &mut Vec<Shape>) -> Option<String> {
+/// How an edge is drawn.
+pub(super) struct Pen {
+    pub color: Color,
+    pub width: f64,
+    pub opacity: f64,
+    pub is_proof: bool,
+    /// The length of its arrowhead, if it had one.
+    head: f64,
+}
+
+/// Visits each edge with its pen and its course, from the back to the front. With `may_skip`, only one in so many of a
+/// great crowd is visited, and that number is returned.
+pub(super) fn each(view: &View, may_skip: bool, mut visit: impl FnMut(usize, Pen, &mut Vec<Vector>)) -> usize {
     let (edges, look, facts) = (&view.drawing.network.edges, &view.drawing.look, &view.drawing.facts);
     let span = |edge: &crate::Edge| {
         (Vector::from(view.center(edge.ends[0] as usize)) - Vector::from(view.center(edge.ends[1] as usize))).norm()
     };
     let length: f64 = edges.iter().map(span).sum();
     let cover = length / (view.room.width() * view.room.height());
-    let stride = if edges.len() > 200_000 { (cover / MOST_COVER).ceil().max(1.0) as usize } else { 1 };
+    let stride = if may_skip && edges.len() > 200_000 { (cover / MOST_COVER).ceil().max(1.0) as usize } else { 1 };
     let thin = (length / edges.len() as f64 / 28.0).min(0.3 / cover.cbrt()).clamp(0.4, 1.2);
     let opacity = (0.36 / (cover / stride as f64 * thin).powf(0.4)).clamp(0.1, 1.0);
     let is_proof =
         |edge: &usize| look.highlight == Some(Highlight::Bridges) && facts.bridges.binary_search(edge).is_ok();
 
     let (tracer, mut line) = (Tracer::new(view), Vec::new());
-    let mut batches = BTreeMap::<_, Vec<[Point; 2]>>::new();
     let plain = (0..edges.len()).step_by(stride).filter(|edge| !is_proof(edge));
     for edge in plain.chain(facts.bridges.iter().copied().filter(is_proof)) {
         let ([source, target], share) = (edges[edge].ends.map(|end| end as usize), look.weights.get(edge).copied());
@@ -151,22 +161,32 @@ pub(super) fn draw(view: &View, shapes: &mut Vec<Shape>) -> Option<String> {
             () => (EDGE, width, opacity),
         };
         tracer.trace(edge, &mut line);
-        let head_length = (3.0 + 4.0 * thin + 1.2 * width).min(if source == target {
-            view.radius(source)
-        } else {
-            span(&edges[edge]) / 3.0
-        });
-        let head = (edges[edge].directed && head_length > 1.5)
-            .then(|| arrow(&mut line, view.radius(target), head_length))
+        let room = if source == target { view.radius(source) } else { span(&edges[edge]) / 3.0 };
+        visit(
+            edge,
+            Pen { color, width, opacity, is_proof: is_proof(&edge), head: (3.0 + 4.0 * thin + 1.2 * width).min(room) },
+            &mut line,
+        );
+    }
+    stride
+}
+
+/// Draws the edges, and returns a note if not all of them.
+pub(super) fn draw(view: &View, shapes: &mut Vec<Shape>) -> Option<String> {
+    let (edges, mut batches) = (&view.drawing.network.edges, BTreeMap::<_, (f64, Vec<[Point; 2]>)>::new());
+    let stride = each(view, true, |edge, Pen { color, width, opacity, is_proof, head }, line| {
+        let head = (edges[edge].directed && head > 1.5)
+            .then(|| arrow(line, view.radius(edges[edge].ends[1] as usize), head))
             .flatten();
         if edges.len() > MOST_SHAPES {
-            let batch = batches.entry((is_proof(&edge), (width * 10.0).round() as u32, color.0)).or_default();
+            let (_, batch) =
+                batches.entry((is_proof, (width * 10.0).round() as u32, color.0)).or_insert((opacity, Vec::new()));
             let barbs =
                 head.iter().flat_map(|&[left, tip, right]| [[left, tip], [right, tip], [left.lerp(&right, 0.5), tip]]);
             batch.extend(line.windows(2).map(|pair| [pair[0], pair[1]]).chain(barbs).map(|ends| ends.map(Point::from)));
         } else {
             let points = |line: &[Vector]| line.iter().map(|&point| point.into()).collect();
-            shapes.push(Shape::line(Role::Edge, points(&line), color, width).faded(opacity).of(edge));
+            shapes.push(Shape::line(Role::Edge, points(line), color, width).faded(opacity).of(edge));
             let dark = color.towards(Color::INK, if color == EDGE { 0.3 } else { 0.0 });
             shapes.extend(
                 head.map(|head| {
@@ -174,10 +194,10 @@ pub(super) fn draw(view: &View, shapes: &mut Vec<Shape>) -> Option<String> {
                 }),
             );
         }
-    }
-    shapes.extend(batches.into_iter().map(|((is_proof, width, color), segments)| {
+    });
+    shapes.extend(batches.into_iter().map(|((_, width, color), (opacity, segments))| {
         let line = Shape::line(Role::Edge, Vec::new(), Color(color), f64::from(width) / 10.0);
-        Shape { geometry: Geometry::Segments(segments), ..line }.faded(if is_proof { 1.0 } else { opacity })
+        Shape { geometry: Geometry::Segments(segments), ..line }.faded(opacity)
     }));
     (stride > 1).then(|| {
         format!("One edge in {stride} is drawn, since more could not be told apart; the layout and the facts use all.")

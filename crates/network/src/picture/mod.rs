@@ -3,12 +3,14 @@
 mod edges;
 mod fit;
 mod labels;
+mod live;
 mod look;
 mod matrix;
 mod names;
 mod sheet;
 
 pub(crate) use fit::Fit;
+pub use live::{Live, Strokes};
 pub(crate) use look::{Categories, Look};
 pub(crate) use names::Names;
 use scene::{Color, Geometry, MARGIN, Page, Point, Rect, Role, Scene, Shape};

@@ -4,7 +4,7 @@ use scene::number::value;
 use scene::{Anchor, Color, Geometry, MARGIN, NAME, Rect, Role, SMALL, Scene, Shape};
 
 use super::{View, edges, matrix};
-use crate::{Drawing, Layout, Measures};
+use crate::{Candidate, Drawing, Layout, Measures};
 
 const CELL: f64 = 340.0;
 const GAP: f64 = 20.0;
@@ -28,6 +28,17 @@ impl Measures {
 }
 
 impl Drawing {
+    /// Draws a candidate in a frame, with no text.
+    pub(super) fn sketch(&self, candidate: &Candidate, frame: Rect, shapes: &mut Vec<Shape>) {
+        if candidate.layout == Layout::Matrix {
+            matrix::cells(self, candidate, Rect::around([frame.center()]).grown(frame.height() / 2.0 - 8.0), shapes);
+        } else {
+            let view = View::new(self, candidate, frame, 80.0, [frame.height() / 17.0; 2]);
+            edges::draw(&view, shapes);
+            view.nodes(shapes);
+        }
+    }
+
     /// All candidates side by side, in their order.
     pub fn contact_sheet(&self) -> Scene {
         let columns = [1, 1, 2, 3, 2, 3, 3].get(self.candidates.len()).copied().unwrap_or(4);
@@ -57,18 +68,7 @@ impl Drawing {
             shapes.push(
                 Shape { fill: None, ..Shape::filled(Role::Grid, Geometry::Rect(frame), border) }.outlined(border, 1.0),
             );
-            if candidate.layout == Layout::Matrix {
-                matrix::cells(
-                    self,
-                    candidate,
-                    Rect::around([frame.center()]).grown(frame.height() / 2.0 - 8.0),
-                    shapes,
-                );
-            } else {
-                let view = View::new(self, candidate, frame, 80.0, [16.0; 2]);
-                edges::draw(&view, shapes);
-                view.nodes(shapes);
-            }
+            self.sketch(candidate, frame, shapes);
             for (at, (name, text)) in candidate.measures.iter().flat_map(Measures::written).enumerate() {
                 let (x, y) = (
                     left + (at / 5) as f64 * (CELL + GAP) / 2.0,

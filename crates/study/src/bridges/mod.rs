@@ -4,12 +4,9 @@
 mod report;
 mod task;
 
-use std::sync::LazyLock;
-
 use indexmap::IndexMap;
 use network::Layout;
 use rayon::prelude::*;
-use regex::Regex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -21,7 +18,8 @@ use crate::picture::{Marks, matrix, node_link};
 use crate::plan::{Plan, Sources, random};
 use crate::prompt::{Prompt, Script};
 use crate::records::{Answer, Fields, Records, Status};
-use crate::{Error, Result, Stimulus, Trial};
+use crate::screen::{Input, Screen};
+use crate::{Error, Result, Stimulus, Trial, letters};
 
 pub(crate) const KIND: Kind = Kind {
     name: "bridges",
@@ -40,6 +38,8 @@ const BASELINE: &str = "novis";
 struct Design {
     #[serde(rename = "study")]
     _common: IgnoredAny,
+    #[serde(rename = "people", default)]
+    _people: IgnoredAny,
     graphs: Graphs,
     factors: Factors,
     prompts: Prompts,
@@ -97,6 +97,8 @@ struct Shown {
     holds: bool,
     matrix: Prompt,
     aid: Prompt,
+    /// What a person is told of a remedy.
+    note: String,
     named: [Prompt; 2],
 }
 
@@ -161,6 +163,11 @@ impl Maker<'_> {
             });
             Ok(Shown {
                 holds: solution.holds,
+                note: if let Configuration::Picture(_) = configuration {
+                    String::new()
+                } else {
+                    aid.words().trim().into()
+                },
                 matrix: ordered.map_or(plain.clone(), |ordered| ordered.matrix().into()),
                 aid,
                 named,
@@ -169,7 +176,8 @@ impl Maker<'_> {
         self.configurations.iter().map(show).collect()
     }
 
-    fn ask(&self, shown: &Shown, wording: &str, is_yes_first: bool) -> Result<Prompt> {
+    /// The question, and its first and second statement.
+    fn words(&self, shown: &Shown, wording: &str, is_yes_first: bool) -> Result<[Prompt; 3]> {
         let fill = |template: &str| {
             Prompt::fill(
                 template,
@@ -178,14 +186,32 @@ impl Maker<'_> {
         };
         let [first, second] =
             if is_yes_first { [&self.wording.yes, &self.wording.no] } else { [&self.wording.no, &self.wording.yes] };
+        Ok([fill(wording)?, fill(first)?, fill(second)?])
+    }
+
+    fn ask(&self, shown: &Shown, wording: &str, is_yes_first: bool) -> Result<Prompt> {
+        let [question, first, second] = self.words(shown, wording, is_yes_first)?;
         let values = [
-            ("question", &fill(wording)?),
-            ("first", &fill(first)?),
-            ("second", &fill(second)?),
+            ("question", &question),
+            ("first", &first),
+            ("second", &second),
             ("matrix", &shown.matrix),
             ("aid", &shown.aid),
         ];
         Prompt::fill(&self.design.prompts.trial, &values)
+    }
+
+    fn screen(&self, shown: &Shown, wording: &str, is_yes_first: bool) -> Result<Screen> {
+        let [question, first, second] = self.words(shown, wording, is_yes_first)?.map(|prompt| prompt.words());
+        Ok(Screen {
+            question,
+            picture: shown.aid.pictures().next().cloned(),
+            note: shown.note.clone(),
+            matrix: shown.matrix.clone(),
+            input: Input::Choice(vec![first, second], true),
+            answer: Some(usize::from(shown.holds != is_yes_first)),
+            ..Screen::default()
+        })
     }
 
     fn trials(&self, graph: &str, case: &Case, examples: &[Vec<Shown>]) -> Result<(Stimulus, Vec<(Trial, Script)>)> {
@@ -214,7 +240,10 @@ impl Maker<'_> {
                         lead,
                         vec![self.ask(&shown, wording, is_yes_first)?],
                         factors.temperature,
-                    )?;
+                    )?
+                    .showing(
+                        (*shots == 0).then(|| self.screen(&shown, wording, is_yes_first)).transpose()?.map(Into::into),
+                    );
                     let task = if self.task == Task::Bridge { String::new() } else { format!("{}, ", self.name) };
                     let condition = format!(
                         "{task}{configuration}{}",
@@ -303,6 +332,15 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
         let example =
             |at: usize| maker.show(&maker.generate(&format!("example {at}"), [sizes[0]; 2], at.is_multiple_of(2)));
         let examples = (0..most_shots + usize::from(most_shots > 0)).map(example).collect::<Result<Vec<_>>>()?;
+        // People practise on one graph with each answer, drawn so that it is plain.
+        let tutor = Maker { configurations: vec![Configuration::Picture(Layout::Spring)], ..maker };
+        for (holds, wording) in [true, false].into_iter().zip(wording.wordings.iter().take(1).cycle()) {
+            plan.practice.push(tutor.screen(
+                &tutor.show(&tutor.generate("practice", [[8; 2]; 2], holds))?[0],
+                wording,
+                true,
+            )?);
+        }
         let made = |at: usize| match at.checked_sub(each * cases.len()) {
             None => maker.trials(
                 &format!("g{}", at + 1),
@@ -329,8 +367,15 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
 }
 
 fn written(trial: &Trial, says_yes: bool, confidence: Option<u8>) -> String {
-    let letter = if says_yes == (trial.key["yes"] == "A") { "A" } else { "B" };
-    format!("ANSWER: {letter}") + &confidence.map(|level| format!(" | CONFIDENCE: {level}")).unwrap_or_default()
+    letters::write(usize::from(says_yes != (trial.key["yes"] == "A")), confidence)
+}
+
+/// An imported row's confidence.
+pub(crate) fn confidence(cell: Cells) -> Result<Option<u8>, &'static str> {
+    let level = |text: String| {
+        text.parse().ok().filter(|level| (1..=5).contains(level)).ok_or("its confidence is not from 1 to 5")
+    };
+    cell("confidence").map(level).transpose()
 }
 
 fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
@@ -339,10 +384,7 @@ fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
         Some("no") => false,
         _ => return Err("it has neither a reply, nor yes or no as its answer"),
     };
-    let confidence = cell("confidence").map(|level| {
-        level.parse().ok().filter(|level| (1..=5).contains(level)).ok_or("its confidence is not from 1 to 5")
-    });
-    Ok(written(trial, says_yes, confidence.transpose()?))
+    Ok(written(trial, says_yes, confidence(cell)?))
 }
 
 /// What a reply says.
@@ -354,28 +396,10 @@ struct Said {
     confidence: Option<usize>,
 }
 
-/// Whether the letter is A, and the confidence. The form as the prompt gives it, "A or B", is no answer.
-fn parse(text: &str) -> Option<(bool, Option<usize>)> {
-    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        let answer = r"(?:(?i:answer(?: is)?)\W{1,9}(?i:option )?(?:([AB])\b|([ab])\W*(?:\||$))|^\W*([AB])(?:\W*$|[).]|\W*\|))(\W*(?:or|/)\W*[AB]\b)?";
-        [answer, r"(?i)confidence\W{1,9}([1-5])(?:\.0)?(\s*(?:to|-|–)\s*5|[\d%]|\.\d)?"]
-            .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
-    });
-    let letter = PATTERNS[0].captures_iter(text).filter(|found| found.get(4).is_none()).last()?;
-    let confidence = PATTERNS[1]
-        .captures_iter(text)
-        .last()
-        .filter(|found| found.get(2).is_none())
-        .and_then(|found| found[1].parse().ok());
-    Some((
-        (1..=3).filter_map(|group| letter.get(group)).any(|letter| letter.as_str().eq_ignore_ascii_case("A")),
-        confidence,
-    ))
-}
-
 fn read(records: &Records) -> Vec<Result<Said, Status>> {
     let said = |answer: &Answer| {
-        let (key, (is_first, confidence)) = (&records.trial(answer).key, answer.read(parse)?);
+        let (key, (place, confidence)) = (&records.trial(answer).key, answer.read(|text| letters::parse(text, 2))?);
+        let is_first = place == 0;
         Ok(Said { holds: key["holds"] == true, says_yes: is_first == (key["yes"] == "A"), is_first, confidence })
     };
     records.answers.par_iter().map(said).collect()
@@ -392,25 +416,4 @@ fn code(records: &Records) -> Result<Vec<Vec<Fields>>> {
         ]
     };
     Ok(read(records).into_iter().map(|said| said.map(fields).into_iter().collect()).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parse;
-
-    #[test]
-    fn a_reply_is_read_as_models_write_it() {
-        let cases = [
-            ("ANSWER: A | CONFIDENCE: 4", Some((true, Some(4)))),
-            ("**Answer:** <B>\n**Confidence:** 5/5", Some((false, Some(5)))),
-            ("answer: b | confidence: 90%", Some((false, None))),
-            (" B) The graph has no edge like that.", Some((false, None))),
-            ("I first thought ANSWER: A.\nANSWER: B | CONFIDENCE: 2.", Some((false, Some(2)))),
-            ("{\"answer\": \"A\", \"confidence\": 3}", Some((true, Some(3)))),
-            ("ANSWER: <A or B> | CONFIDENCE: <1 to 5>", None),
-            ("A bridge is an edge. The answer is a hard one.", None),
-            ("Answer: Both", None),
-        ];
-        cases.iter().for_each(|(text, expected)| assert_eq!(parse(text), *expected, "{text}"));
-    }
 }

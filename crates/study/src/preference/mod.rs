@@ -20,6 +20,7 @@ use crate::picture::{Marks, fitted, node_link};
 use crate::plan::{Plan, Sources, random};
 use crate::prompt::{Prompt, Script};
 use crate::records::{Answer, Fields, Records, Status};
+use crate::screen::Screen;
 use crate::{Error, Predictor, Question, Result, Stimulus, Trial};
 
 pub(crate) const KIND: Kind = Kind {
@@ -37,6 +38,8 @@ pub(crate) const KIND: Kind = Kind {
 struct Design {
     #[serde(rename = "study")]
     _common: IgnoredAny,
+    #[serde(rename = "people", default)]
+    _people: IgnoredAny,
     graphs: Graphs,
     factors: Factors,
     prompts: Prompts,
@@ -77,6 +80,17 @@ struct Input<'a> {
     /// The template of one drawing, and what it calls the drawing.
     template: (&'a str, &'static str),
     drawings: Vec<Prompt>,
+}
+
+impl Input<'_> {
+    fn screen(&self, order: &[u32]) -> Screen {
+        let pictures = order.iter().flat_map(|&at| self.drawings[at as usize].pictures()).cloned().collect();
+        Screen {
+            question: "Which of these drawings do you like best?".into(),
+            input: crate::screen::Input::Drawings(pictures),
+            ..Screen::default()
+        }
+    }
 }
 
 impl Design {
@@ -121,7 +135,7 @@ impl Design {
     }
 }
 
-fn written(place: usize, confidence: Option<f64>) -> String {
+pub(crate) fn written(place: usize, confidence: Option<f64>) -> String {
     format!("CHOICE: {}", place + 1) + &confidence.map(|share| format!(" | CONFIDENCE: {share:.2}")).unwrap_or_default()
 }
 
@@ -194,6 +208,8 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
         })
     };
     let bank = (0..graphs).into_par_iter().map(entry).collect::<Result<Vec<Entry>>>()?;
+    let practice = Drawings::new(drawings::generate(1, [*least; 2], &mut random(seed, "practice")), &methods, seed)?;
+    plan.practice.push(design.input("images", &practice)?.screen(&Vec::from_iter(0..methods.len() as u32)));
     for entry in &bank {
         // People's labels come before any synthetic one, and a graph is never its own example.
         let apart = |other: &Entry| entry.traits.iter().zip(other.traits).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
@@ -218,7 +234,8 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
                 examples.iter().rev().map(solved).collect::<Result<_>>()?,
                 vec![design.ask(&entry.inputs[input], &order)?],
                 factors.temperature,
-            )?;
+            )?
+            .showing((shots == 0 && name == "images").then(|| entry.inputs[input].screen(&order).into()));
             let source = if shots == 0 {
                 "none"
             } else if examples.iter().all(|example| example.has_people) {
@@ -265,7 +282,7 @@ fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
 }
 
 /// The place of the chosen drawing among so many, and the confidence.
-fn parse(text: &str, count: usize) -> Option<(usize, Option<f64>)> {
+pub(crate) fn parse(text: &str, count: usize) -> Option<(usize, Option<f64>)> {
     static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [
             r"(?i)choice\W{1,9}(?:drawing )?(\d+)\b|^\W*(?:drawing )?(\d+)\W*(?:\||$)",
@@ -285,12 +302,23 @@ fn parse(text: &str, count: usize) -> Option<(usize, Option<f64>)> {
     Some((place, confidence.filter(|share| *share <= 1.0)))
 }
 
+/// The value of one of the labelled parts that a person's reply has.
+fn noted<'a>(text: &'a str, label: &str) -> Option<&'a str> {
+    text.split(" | ").find_map(|part| part.strip_prefix(label)?.strip_prefix(": "))
+}
+
+pub(crate) fn is_hard(text: &str) -> Option<bool> {
+    noted(text, "HARD").map(|word| word == "yes")
+}
+
 /// What a reply says.
 #[derive(Clone, Copy)]
 struct Chosen<'a> {
     layout: &'a str,
+    /// Where it was shown. Each person has an order of their own.
     place: usize,
     confidence: Option<f64>,
+    is_hard: Option<bool>,
 }
 
 fn read(records: &Records) -> Vec<Result<Chosen<'_>, Status>> {
@@ -298,16 +326,24 @@ fn read(records: &Records) -> Vec<Result<Chosen<'_>, Status>> {
         let order = order(&records.trials[answer.place.trial]);
         answer.read(|text| parse(text, order.len())).map(|(place, confidence)| Chosen {
             layout: order[place],
-            place,
+            place: noted(&answer.reply.text, "SHOWN")
+                .and_then(|shown| shown.parse::<usize>().ok()?.checked_sub(1))
+                .unwrap_or(place),
             confidence,
+            is_hard: is_hard(&answer.reply.text),
         })
     };
     records.answers.par_iter().map(chosen).collect()
 }
 
 fn code(records: &Records) -> Result<Vec<Vec<Fields>>> {
-    let fields = |Chosen { layout, place, confidence }| {
-        vec![("choice", json!(layout)), ("position", json!(place + 1)), ("confidence", json!(confidence))]
+    let fields = |Chosen { layout, place, confidence, is_hard }| {
+        vec![
+            ("choice", json!(layout)),
+            ("position", json!(place + 1)),
+            ("confidence", json!(confidence)),
+            ("is_hard", json!(is_hard)),
+        ]
     };
     Ok(read(records).into_iter().map(|chosen| chosen.map(fields).into_iter().collect()).collect())
 }

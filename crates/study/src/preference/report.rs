@@ -48,6 +48,8 @@ struct Finding<'a> {
     each: BTreeMap<usize, f64>,
     shares: IndexMap<&'a str, f64>,
     chose_first: f64,
+    /// The share of people's choices that they called hard.
+    hard: f64,
 }
 
 impl<'a> Judges<'a> {
@@ -146,6 +148,7 @@ impl<'a> Judges<'a> {
             each: self.each(choosers),
             shares: layouts.map(|layout| (layout.as_str(), share(&|chosen| chosen.layout == layout))).collect(),
             chose_first: share(&|chosen| chosen.place == 0),
+            hard: share(&|chosen| chosen.is_hard == Some(true)) / share(&|chosen| chosen.is_hard.is_some()),
         }
     }
 }
@@ -167,7 +170,7 @@ pub(super) fn report(records: &Records, seed: u64, report: &mut Report) -> Resul
         (judges.each(votes), [false, true].map(|merges| judges.among(0..judges.panels.len(), merges)));
     let (whom, unit) = if judges.is_synthetic { ("the predictor", "graphs") } else { ("people", "people") };
     report.title = "Which drawing of a network readers prefer".into();
-    report.warnings.extend(judges.is_synthetic.then(|| "The study has no people's choices, so alignment is with Chartsight's predictor. That is synthetic, and says nothing of people; `study import` adds their choices.".into()));
+    report.warnings.extend(judges.is_synthetic.then(|| "The study has no people's choices, so alignment is with Chartsight's predictor. That is synthetic, and says nothing of people; `chartsight serve` or `study import` adds their choices.".into()));
     let is_synthetic = records.counted().any(|(_, answer)| records.trial(answer).level("examples") == "synthetic");
     report.warnings.extend(is_synthetic.then(|| "Some few-shot examples are synthetic: they are the predictor's choices, since too few graphs have people's.".into()));
     report.more.extend([
@@ -186,7 +189,7 @@ pub(super) fn report(records: &Records, seed: u64, report: &mut Report) -> Resul
     let mut main = Section::new(
         &format!("Alignment with {whom}"),
         text,
-        &["Reader", "Condition", "Alignment", "Merged", "Chose the first shown"],
+        &["Reader", "Condition", "Alignment", "Merged", "Chose the first shown", "Called it hard"],
     );
     let text = "The choices that were made with at least some confidence. In the paper, keeping about 65% of a model's choices closed its gap to people.";
     let mut sure = Section::new(
@@ -205,7 +208,7 @@ pub(super) fn report(records: &Records, seed: u64, report: &mut Report) -> Resul
         "The published shares are second-hand, and of other graphs and programs.",
         &[&["Reader", "Condition"], &layouts[..]].concat(),
     );
-    for one @ Finding { group, alignment: [exact, merged], filtered, shares, chose_first, .. } in &findings {
+    for one @ Finding { group, alignment: [exact, merged], filtered, shares, chose_first, hard, .. } in &findings {
         let row = |cells: Vec<String>| [vec![group.reader.clone(), group.trial.condition.clone()], cells].concat();
         let first =
             findings.iter().find(|first| first.group.reader == group.reader).filter(|first| !std::ptr::eq(*first, one));
@@ -213,7 +216,12 @@ pub(super) fn report(records: &Records, seed: u64, report: &mut Report) -> Resul
             test(&one.each, &people).filter(|_| group.reader != PEOPLE),
             first.and_then(|first| test(&one.each, &first.each)),
         ];
-        main.table.push(row(vec![spanned(*exact, percent), spanned(*merged, percent), percent(*chose_first)]));
+        main.table.push(row(vec![
+            spanned(*exact, percent),
+            spanned(*merged, percent),
+            percent(*chose_first),
+            percent(*hard),
+        ]));
         let kept = || THRESHOLDS.iter().zip(filtered).filter(|(_, (kept, ..))| *kept > 0.0);
         sure.table.extend(kept().map(|(least, (kept, own, theirs))| {
             row(vec![format!("≥ {least}"), percent(*kept), spanned(*own, percent), spanned(*theirs, percent)])
@@ -233,7 +241,7 @@ pub(super) fn report(records: &Records, seed: u64, report: &mut Report) -> Resul
         }
         chosen.table.push(row(shares.values().map(|share| percent(*share)).collect()));
         let rest = json!({
-            "input": group.trial.level("input"), "shots": group.trial.level("shots").parse::<u32>().ok(), "shares": shares, "chose_first": chose_first, "tests": {"people": to_people, "first_condition": to_first},
+            "input": group.trial.level("input"), "shots": group.trial.level("shots").parse::<u32>().ok(), "shares": shares, "chose_first": chose_first, "hard": hard, "tests": {"people": to_people, "first_condition": to_first},
             "filtered": Vec::from_iter(kept().map(|(least, (kept, own, theirs))| json!({"threshold": least, "kept": kept, "alignment": own, "people_to_people": theirs}))),
         });
         report.add(
@@ -253,6 +261,7 @@ pub(super) fn report(records: &Records, seed: u64, report: &mut Report) -> Resul
             name.into(),
             percent(alignment),
             percent((reader == PEOPLE).then_some(PUBLISHED_MERGED)),
+            percent(None),
             percent(None),
         ]
     }));

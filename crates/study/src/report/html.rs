@@ -53,9 +53,14 @@ impl Report {
             self.sections.iter().filter(|section| section.table.len() > 1).map(Section::to_string).collect();
         format!(
             "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\n\
-             <title>{title}</title><style>{}</style>\n<main><h1>{title}</h1><p>{}. Shaded rows are published figures.</p>\n<ul>{warnings}</ul>\n{sections}</main></html>\n",
+             <title>{title}</title><style>{}</style>\n<main><h1>{title}</h1><p>{}.{}</p>\n<ul>{warnings}</ul>\n{sections}</main></html>\n",
             include_str!("report.css"),
             scene::number::counted(self.answers, "answer"),
+            if self.sections.iter().any(|section| !section.published.is_empty()) {
+                " Shaded rows are published figures."
+            } else {
+                ""
+            },
             title = Escaped(&self.title),
         )
     }

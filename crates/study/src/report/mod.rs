@@ -174,7 +174,7 @@ impl Report {
         );
         self.warnings
             .extend(untempered.iter().map(|label| format!("{label} takes no temperature, so it answered at its own.")));
-        let aside = records.answers.len() - self.answers;
+        let aside = records.answers.iter().filter(|answer| !records.is_excluded(answer)).count() - self.answers;
         self.warnings.extend(
             (aside > 0)
                 .then(|| format!("{} to the trials of an earlier design are left out.", counted(aside, "answer"))),
@@ -184,18 +184,25 @@ impl Report {
     }
 }
 
-impl Study<'_> {
+impl Study {
     /// Computes the report from the store. `seed` is for its intervals.
     pub fn report(&self, seed: u64) -> Result<Report> {
-        let ((design, change), records) = (self.stored_design()?, self.store.records(false)?);
+        let ((design, change), records) = (self.stored_design()?, self.records(false)?);
         let mut report =
             Report { answers: records.counted().count(), warnings: Vec::from_iter(change), ..Report::default() };
         report.more.insert("study".into(), design.kind.name.into());
         report.warnings.extend(
-            (report.answers == 0).then(|| "There are no answers yet; `chartsight study run` collects them.".into()),
+            (report.answers == 0).then(|| "There are no answers yet; `chartsight study run` collects them from models, and `chartsight serve` from people.".into()),
         );
         (design.kind.report)(&records, seed, &mut report)?;
         report.account(&records, design.common.samples);
+        let questions = self.protocol()?.demographics;
+        let closed = Vec::from_iter(
+            questions.iter().filter(|question| !question.options.is_empty()).map(|question| &*question.name),
+        );
+        let (section, counts) = records.describe_people(&closed);
+        report.sections.push(section);
+        report.more.insert("participants".into(), counts);
         Ok(report)
     }
 }

@@ -20,7 +20,7 @@ const LONGEST_SENTENCE: usize = 2000;
 
 /// A takeaway with its codes.
 #[derive(Clone)]
-pub(super) struct Coded {
+pub(crate) struct Coded {
     pub text: String,
     /// Its place among the twelve types, or 12 for another; none if nobody could tell.
     pub kind: Option<usize>,
@@ -45,23 +45,23 @@ fn accuracy_named(name: &str) -> Option<usize> {
     ACCURACIES.iter().position(|own| own.eq_ignore_ascii_case(name))
 }
 
-/// The items of a reply's list or, if it has none, its lines.
-pub(super) fn sentences(reply: &str) -> Option<Vec<String>> {
+/// The items of a model's list or, if it has none, its lines. Every line of a person's counts.
+pub(crate) fn sentences(reply: &str, is_person: bool) -> Option<Vec<String>> {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)^\s*(?:[-*•]\s+|\**(?:(?:viewer|person|takeaway) \d+\**:|\d+[.):]\**\s))+(?:\*\*[^*]+(?::\*\*|\*\*:))?").expect("the pattern is valid")
     });
     let is_list = reply.lines().any(|line| MARKER.is_match(line));
     let items = reply
         .lines()
-        .filter(|line| !is_list || MARKER.is_match(line))
+        .filter(|line| is_person || !is_list || MARKER.is_match(line))
         .map(|line| MARKER.replace(line, "").replace("**", ""));
     let items =
         items.map(|item| item.trim().trim_matches(['"', '“', '”']).chars().take(LONGEST_SENTENCE).collect::<String>());
     Some(items.filter(|item| item.contains(char::is_alphabetic) && !item.ends_with(':')).collect::<Vec<_>>())
-        .filter(|items| !items.is_empty() && (is_list || !is_refusal(reply)))
+        .filter(|items| !items.is_empty() && (is_person || is_list || !is_refusal(reply)))
 }
 
-fn coded(sheet: &Sheet, text: &str, check: Check, coder: &'static str) -> Coded {
+pub(crate) fn coded(sheet: &Sheet, text: &str, check: Check, coder: &'static str) -> Coded {
     let (gist, is_read) = (check.gist(), check.verdict == Verdict::False || check.is_understood());
     let meaning = gist.as_ref().map_or_else(
         || table::words(text).join(" "),
@@ -88,8 +88,14 @@ fn sheets(records: &Records) -> Result<HashMap<&str, Sheet>> {
 
 /// The coded takeaways of each answer. A researcher's code stands before a model's, and that before the parser's.
 pub(super) fn read(records: &Records) -> Result<Vec<Result<Vec<Coded>, Status>>> {
-    let (sheets, texts) =
-        (sheets(records)?, records.answers.par_iter().map(|answer| answer.read(sentences)).collect::<Vec<_>>());
+    let (sheets, texts) = (
+        sheets(records)?,
+        records
+            .answers
+            .par_iter()
+            .map(|answer| answer.read(|text| sentences(text, records.is_person(answer))))
+            .collect::<Vec<_>>(),
+    );
     let stimulus = |answer: &Answer| &*records.trial(answer).stimulus;
     let distinct: HashSet<(&str, &str)> = records
         .answers
@@ -119,21 +125,25 @@ pub(super) fn read(records: &Records) -> Result<Vec<Result<Vec<Coded>, Status>>>
     records.answers.par_iter().zip(&texts).map(each).collect()
 }
 
-pub(super) fn fields(records: &Records) -> Result<Vec<Vec<Fields>>> {
-    let fields = |(Coded { text, kind, accuracy, coder, evidence, .. }, item): (Coded, usize)| {
+impl Coded {
+    /// Its columns in an export, as the item with a number.
+    pub fn fields(self, item: usize) -> Fields {
         vec![
             ("item", json!(item)),
-            ("text", json!(text)),
-            ("type", json!(kind.map(type_name))),
-            ("accuracy", json!(ACCURACIES[accuracy])),
-            ("coded_by", json!(coder)),
-            ("evidence", json!(evidence)),
+            ("text", json!(self.text)),
+            ("type", json!(self.kind.map(type_name))),
+            ("accuracy", json!(ACCURACIES[self.accuracy])),
+            ("coded_by", json!(self.coder)),
+            ("evidence", json!(self.evidence)),
         ]
+    }
+}
+
+pub(super) fn fields(records: &Records) -> Result<Vec<Vec<Fields>>> {
+    let each = |coded: Result<Vec<Coded>, Status>| {
+        coded.unwrap_or_default().into_iter().zip(1..).map(|(one, item)| one.fields(item)).collect()
     };
-    Ok(read(records)?
-        .into_iter()
-        .map(|coded| coded.unwrap_or_default().into_iter().zip(1..).map(fields).collect())
-        .collect())
+    Ok(read(records)?.into_iter().map(each).collect())
 }
 
 /// Finds the codes in imported rows that differ from those that stand.
@@ -179,15 +189,14 @@ impl Corrector {
     }
 }
 
-impl Study<'_> {
+impl Study {
     /// Has a model restate each takeaway that the parser could not read and that no model has yet, and stores its words.
     /// The evaluator still decides them. `watch` is told how many are done, and of how many. Returns that number.
     pub fn restate(&self, chat: &dyn Chat, name: &str, watch: &dyn Fn(usize, usize)) -> Result<usize> {
         if self.stored_design()?.0.kind.name != super::KIND.name {
             return Err(Error::Run("only a study of takeaways has sentences for a model to code".into()));
         }
-        let (records, mut unread) =
-            (self.store.records(false)?, indexmap::IndexMap::<(&str, String), Vec<Place>>::new());
+        let (records, mut unread) = (self.records(false)?, indexmap::IndexMap::<(&str, String), Vec<Place>>::new());
         let (sheets, read) = (sheets(&records)?, read(&records)?);
         for (at, answer) in records.counted() {
             let is_new = |one: &&Coded| {
@@ -213,7 +222,9 @@ impl Study<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::sentences;
+    fn sentences(reply: &str) -> Option<Vec<String>> {
+        super::sentences(reply, false)
+    }
 
     #[test]
     fn a_list_is_read_without_its_markers_or_the_words_around_it() {

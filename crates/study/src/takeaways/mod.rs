@@ -1,6 +1,6 @@
 //! What a reader takes away from a bar chart, after Wang and others (2024).
 
-mod coding;
+pub(crate) mod coding;
 mod report;
 
 use chart::{Arrangement, Plot};
@@ -14,6 +14,7 @@ use crate::design::{Kind, check_size, choose, within};
 use crate::picture::Picture;
 use crate::plan::{Plan, Sources, random};
 use crate::prompt::{Prompt, Script};
+use crate::screen::Screen;
 use crate::{Error, Predictor, Question, Result, Stimulus, Trial};
 
 pub(crate) const KIND: Kind = Kind {
@@ -31,6 +32,8 @@ pub(crate) const KIND: Kind = Kind {
 struct Design {
     #[serde(rename = "study")]
     _common: IgnoredAny,
+    #[serde(rename = "people", default)]
+    _people: IgnoredAny,
     charts: Charts,
     experiments: Vec<Experiment>,
     prompts: Prompts,
@@ -134,6 +137,11 @@ impl Bars {
         Ok((0..count).filter_map(&mut draw).collect())
     }
 
+    fn screen(&self) -> Result<Screen> {
+        let question = format!("This chart shows {}. What do you take away from it?", self.context.about);
+        Ok(Screen { question, picture: Some(Picture::new(self.plot(false)?.scene()).into()), ..Screen::default() })
+    }
+
     fn shown(&self, representation: &str, prompts: &Prompts) -> Result<Prompt> {
         type Write = fn(&Plot) -> chart::Result<String>;
         let writers: [(&str, (&str, Write)); 4] = [
@@ -181,7 +189,7 @@ impl Design {
             .answers
             .iter()
             .filter(|answer| people.trial(answer).stimulus == id)
-            .filter_map(|answer| answer.read(coding::sentences).ok());
+            .filter_map(|answer| answer.read(|text| coding::sentences(text, true)).ok());
         let (mut sentences, mut source, mut random) = (Vec::from_iter(own.flatten()), "people", random(seed, &id));
         if sentences.is_empty() {
             (sentences, source) = (bars.predicted(&takeaway::Model::embedded(), *examples, &mut random)?, "synthetic");
@@ -216,6 +224,11 @@ impl Design {
         )?;
         let (stimulus, request, mut trials) =
             (Stimulus::new(&bars), Prompt::fill(request, &[("count", &count.to_string().into())])?, Vec::new());
+        // People have no prompt, so of a chart's trials in one experiment they take the first without an example.
+        let is_taken = |(trial, script): &(Trial, Script)| {
+            script.screen.is_some() && trial.stimulus == stimulus.id && trial.level("experiment") == experiment.name
+        };
+        let mut screen = (!plan.trials.values().any(is_taken)).then(|| bars.screen()).transpose()?;
         for (representation, &shots) in
             experiment.representations.iter().flat_map(|one| experiment.shots.iter().map(move |shots| (one, shots)))
         {
@@ -246,7 +259,8 @@ impl Design {
                     Vec::new(),
                     turns.iter().map(|turn| Prompt::fill(turn, &values)).collect::<Result<_>>()?,
                     temperature,
-                )?;
+                )?
+                .showing(screen.take_if(|_| shots == 0).map(Into::into));
                 let condition = format!(
                     "{}: {layout}, {representation}, {strategy}, {shots}-shot, temperature {temperature}",
                     experiment.name
@@ -292,6 +306,16 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
             design.trials(experiment, chart, layout, sources, file.common.seed, &mut plan)?;
         }
     }
+    let spec = json!({
+        "data": {"values": [{"day": "Friday", "visitors": 120}, {"day": "Saturday", "visitors": 310}, {"day": "Sunday", "visitors": 260}]},
+        "title": "Visitors to a museum", "mark": "bar", "encoding": {"x": {"field": "day", "type": "nominal"}, "y": {"field": "visitors", "type": "quantitative"}},
+    });
+    let picture = Picture::new(Plot::from_vega_lite(&spec, &|_| Err("it has its data inline".into()))?.scene());
+    plan.practice.push(Screen {
+        question: "What do you take away from this chart?".into(),
+        picture: Some(picture.into()),
+        ..Screen::default()
+    });
     check_size(&[plan.trials.len()]).map(|_| plan)
 }
 

@@ -116,6 +116,7 @@ impl Sheet {
                 let ends = |value: f64| datum.range.filter(|_| datum.outliers.is_empty()).unwrap_or([value; 2]);
                 cells.extend(value.map(|sum| Cell {
                     labels,
+                    row: Some(at),
                     sum,
                     count: 1.0,
                     ends: ends(sum),

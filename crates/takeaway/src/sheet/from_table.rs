@@ -105,6 +105,7 @@ impl Sheet {
                     [0, 1, 2, 3].map(|part| columns[part][group].number())
                 {
                     cells.push(Cell {
+                        row: None,
                         labels: labels(measure, group),
                         sum,
                         count,
@@ -120,6 +121,7 @@ impl Sheet {
             <= 1.5 * rows.len() as f64;
         if amounts.is_empty() || rows.iter().any(|&count| count > 1.0) && !is_list || !is_grid {
             let cell = |(group, &rows): (usize, &f64)| Cell {
+                row: None,
                 labels: labels(names.len(), group),
                 sum: rows,
                 count: 0.0,

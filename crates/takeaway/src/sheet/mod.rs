@@ -52,6 +52,8 @@ impl Dimension {
 pub(crate) struct Cell {
     /// One for each dimension.
     pub labels: Vec<u32>,
+    /// Its place among a plot's rows.
+    pub row: Option<usize>,
     pub sum: f64,
     /// How many values are in the sum.
     pub count: f64,

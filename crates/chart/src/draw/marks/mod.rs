@@ -44,7 +44,8 @@ pub(super) struct Panel<'a> {
     pub is_labelled: bool,
 }
 
-pub(super) fn draw(mark: Mark, panel: &Panel, shapes: &mut Vec<Shape>) {
+/// Draws the marks, and sets the place of each of their rows.
+pub(super) fn draw(mark: Mark, panel: &Panel, shapes: &mut Vec<Shape>, places: &mut [Point]) {
     let draw = match mark {
         Mark::Bar => bar::draw,
         Mark::Line => line::draw,
@@ -58,6 +59,17 @@ pub(super) fn draw(mark: Mark, panel: &Panel, shapes: &mut Vec<Shape>) {
     let first = shapes.len();
     if !panel.rows.is_empty() {
         draw(panel, shapes);
+    }
+    if matches!(mark, Mark::Line | Mark::Area) {
+        for row in &panel.rows {
+            let is_piled = mark == Mark::Area && panel.layout != BarLayout::Grouped;
+            let height = if is_piled { panel.y.scale.number(row.span[1]) } else { panel.height(row.datum) };
+            places[row.index] = panel.point(panel.x.scale.at(&row.datum.x), height);
+        }
+    } else {
+        // A row's first shape is its own; any others are outliers or the like.
+        let marks = shapes[first..].iter().rev().filter(|shape| shape.role == Role::Mark);
+        marks.filter_map(|shape| Some((shape.datum?, shape.center()))).for_each(|(row, center)| places[row] = center);
     }
     let own: HashMap<usize, f64> = panel.rows.iter().filter_map(|row| Some((row.index, row.datum.opacity?))).collect();
     for shape in shapes[first..].iter_mut().filter(|shape| shape.role == Role::Mark) {

@@ -1,0 +1,48 @@
+//! Pictures as pixels.
+
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader, Limits};
+
+use crate::Error;
+
+const LONGEST_SIDE: u32 = 10_000;
+
+/// An opaque picture.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Bitmap {
+    /// Its width.
+    pub width: usize,
+    /// Its height.
+    pub height: usize,
+    /// Red, green and blue, row by row from the top.
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Bitmap {
+    /// Reads a PNG or JPEG of at most 10,000 pixels a side as a viewer shows it: upright, and on white.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        let (mut reader, mut limits) = (
+            ImageReader::new(std::io::Cursor::new(bytes)).with_guessed_format().map_err(image::ImageError::from)?,
+            Limits::default(),
+        );
+        (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
+        reader.limits(limits);
+        let mut decoder = reader.into_decoder()?;
+        let (orientation, mut image) = (decoder.orientation()?, DynamicImage::from_decoder(decoder)?);
+        image.apply_orientation(orientation);
+        let on_white = |&[red, green, blue, alpha]: &[u8; 4]| {
+            [red, green, blue].map(|own| 255 - (u16::from(255 - own) * u16::from(alpha) / 255) as u8)
+        };
+        let (width, height) = (image.width() as usize, image.height() as usize);
+        Ok(Self { width, height, pixels: image.into_rgba8().as_chunks::<4>().0.iter().map(on_white).collect() })
+    }
+
+    /// A PNG with no metadata.
+    pub fn to_png(&self) -> Result<Vec<u8>, Error> {
+        let mut file = Vec::new();
+        PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive)
+            .write_image(self.pixels.as_flattened(), self.width as u32, self.height as u32, ExtendedColorType::Rgb8)
+            .map_err(|error| Error::Render(error.to_string()))?;
+        Ok(file)
+    }
+}

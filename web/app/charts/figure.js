@@ -1,0 +1,103 @@
+// The chart itself, with its tooltips and its lit marks.
+
+import { div, fill, h, waiting } from "../../base/dom.js";
+import { svg } from "../parts.js";
+
+/** @import { Page } from "./state.js" */
+
+/** How near the pointer must come to a row's place, in pixels. */
+const REACH = 36;
+const MOST_RINGS = 1500;
+
+export function figure() {
+  /** @type {Page | null} */
+  let page = null;
+  /** @type {SVGSVGElement | null} */
+  let picture = null;
+  let current = -1;
+  const [tip, notices] = [h("div", { className: "tip", role: "status", hidden: true }), div("stack")];
+  const stage = h("div", {
+    className: "stage",
+    tabIndex: 0,
+    role: "group",
+    ariaLabel: "Chart. The arrow keys read its values.",
+  });
+  const [lit, pointed] = ["lit", "pointed"].map((name) => {
+    const group = document.createElementNS("http://www.w3.org/2000/svg", "path");
+    group.classList.add(name);
+    return group;
+  });
+  const isCourse = () => page?.mark === "line" || page?.mark === "area";
+
+  /** @param {Element} path @param {number[]} rows @param {number} radius */
+  function ring(path, rows, radius) {
+    const places = rows.slice(0, MOST_RINGS).flatMap((row) => (page?.places[row] ? [page.places[row]] : []));
+    path.setAttribute("d", places.map(([x, y]) => `M${x - radius},${y}a${radius},${radius} 0 1 0 0,-0.01Z`).join(""));
+  }
+
+  /** Shows the details of a row, or of none for -1. @param {number} row */
+  function point(row) {
+    if (row === current) return;
+    current = row;
+    tip.hidden = !page?.places[row];
+    ring(pointed, isCourse() || page?.mark === "point" ? [row] : [], 5);
+    if (!page?.places[row] || !picture) return;
+    fill(tip, h("dl", {}, ...page.details[row].flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])));
+    const [{ x, y }, box] = [
+      new DOMPoint(...page.places[row]).matrixTransform(picture.getScreenCTM() ?? undefined),
+      element.getBoundingClientRect(),
+    ];
+    const left = Math.min(Math.max(x - box.left - tip.offsetWidth / 2, 4), box.width - tip.offsetWidth - 4);
+    const above = y - box.top - tip.offsetHeight - 12;
+    tip.style.translate = `${Math.round(left)}px ${Math.round(above > 0 ? above : y - box.top + 14)}px`;
+  }
+
+  stage.onpointermove = stage.onpointerdown = (event) => {
+    if (!page || !picture) return;
+    const own = !isCourse() && event.target instanceof SVGElement && event.target.dataset.row;
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM()?.inverse());
+    const distances = own ? [] : page.places.map((place) => Math.hypot(place[0] - x, place[1] - y));
+    point(
+      own ? Number(own) : distances.indexOf(distances.reduce((least, distance) => Math.min(least, distance), REACH)),
+    );
+  };
+  stage.onpointerleave = (event) => event.pointerType !== "mouse" || point(-1);
+  stage.onblur = () => point(-1);
+  stage.onkeydown = (event) => {
+    const count = page?.places.length ?? 0;
+    const next = { ArrowRight: (current + 1) % count, ArrowLeft: (current > 0 ? current : count) - 1, Escape: -1 }[
+      event.key
+    ];
+    if (next === undefined) return;
+    event.preventDefault();
+    point(next);
+  };
+
+  /** Picks out some rows, or with none all alike. @param {number[]} rows */
+  function light(rows) {
+    const wanted = new Set(rows);
+    for (const mark of /** @type {NodeListOf<SVGElement>} */ (stage.querySelectorAll("[data-row]"))) {
+      mark.classList.toggle("dim", wanted.size > 0 && !isCourse() && !wanted.has(Number(mark.dataset.row)));
+    }
+    ring(lit, isCourse() ? rows : [], rows.length > 30 ? 2 : 5);
+  }
+
+  /** @param {Page | null} next @param {boolean} isStale @param {boolean} isLoading */
+  function show(next, isStale, isLoading) {
+    stage.classList.toggle("is-stale", isStale && next !== null);
+    if (next && next === page) return;
+    point(-1);
+    [page, picture] = [next, next && svg(next.svg)];
+    ring(lit, [], 0);
+    // The title would be a second tooltip.
+    if (picture) picture.ariaLabel = picture.removeChild(picture.children[0]).textContent;
+    picture?.append(lit, pointed);
+    fill(
+      stage,
+      picture ?? (isLoading ? waiting("Drawing…") : h("p", { className: "muted" }, "There is no chart to show.")),
+    );
+  }
+
+  const element = div("card figure", stage, notices, tip);
+  return { element, notices, show, light };
+}

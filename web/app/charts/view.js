@@ -1,0 +1,178 @@
+// A table and its charts.
+
+import { button, counted, div, h, waiting } from "../../base/dom.js";
+import { Resource } from "../api.js";
+import { lazily, notice, opener, segments, svg, toolbar, watchWidth } from "../parts.js";
+import { Work } from "../work.js";
+import { configPanel } from "./config.js";
+import { figure } from "./figure.js";
+import { questionBox } from "./question.js";
+import { readersPanel } from "./readers.js";
+import { AS_ASKED, BLANK, UNFINISHED, chartOf } from "./state.js";
+import { stepsPanel } from "./steps.js";
+import { tableView } from "./table.js";
+
+/** @import { Chart, Charts, Overview } from "./state.js" */
+
+/** @type {[string, string][]} */
+const FORMATS = [
+  ["png", "Picture"],
+  ["svg", "Vector picture"],
+  ["pdf", "PDF"],
+  ["csv", "Plotted rows"],
+  ["chart.json", "Saved chart"],
+  ["vl.json", "Vega-Lite"],
+  ["py", "Matplotlib"],
+  ["R", "ggplot2"],
+  ["scene.json", "Scene graph"],
+];
+
+/** @returns {import("../main.js").View} */
+export function charts() {
+  const work = new Work("charts", BLANK);
+  /** @type {Resource<Overview>} */
+  const table = new Resource("table", render, true);
+  /** @type {Resource<Charts>} */
+  const answers = new Resource("charts", render);
+  /** The last charts that there were. They stay, faded, while a question is half typed. @type {Chart[]} */
+  let shown = [];
+  let width = 0;
+
+  const start = opener(
+    {
+      heading: "Ask a table a question",
+      text: "Get the chart as you type, and see what readers will make of it. Your file stays on this computer.",
+      formats: "CSV, Excel, ODS, JSON or Parquet; or a saved chart or Vega-Lite specification",
+      examples: [
+        ["penguins.csv", "Penguins", "Three species, measured on three islands"],
+        ["gapminder.csv", "Countries", "Life expectancy, fertility and population"],
+        ["seattle-weather.csv", "Seattle weather", "Four years, day by day"],
+      ],
+    },
+    (file) => work.set({ ...BLANK, file }),
+  );
+  const chosen = () => shown.find((chart) => chart.page);
+  const views = segments(
+    "View",
+    [
+      ["chart", "Chart"],
+      ["table", "Table"],
+    ],
+    (view) => work.note({ view }),
+  );
+  const panels = segments(
+    "Panel",
+    [
+      ["readers", "Readers"],
+      ["steps", "Steps"],
+      ["config", "Config"],
+    ],
+    (panel) => work.note({ panel }),
+  );
+  const bar = toolbar(
+    work,
+    {
+      path: "chart-file",
+      formats: FORMATS,
+      body: () => chartOf(work.state),
+      name: () => work.state.title || work.state.message?.[0] || chosen()?.title || "chart",
+      status: start.status,
+    },
+    views.element,
+  );
+  const [picture, question, rows] = [figure(), questionBox(work), tableView(work)];
+  const [readers, steps, config] = [
+    readersPanel(work, picture.light, question.suggest),
+    stepsPanel(work),
+    configPanel(work),
+  ];
+  const [notices, others] = [
+    div("stack"),
+    h("div", { className: "others", role: "group", ariaLabel: "The best charts" }),
+  ];
+  const side = h(
+    "section",
+    { className: "card stack side", ariaLabel: "About the chart" },
+    panels.element,
+    readers.element,
+    steps.element,
+    config.element,
+  );
+  const studio = div("split", div("stack", question.element, picture.element, others), side);
+  const opened = div("stack", bar.element, notices, studio, rows.element);
+  const [tell, warn] = [lazily(notices), lazily(picture.notices)];
+  /** @type {Chart[]} */
+  let drawn = [];
+
+  /** @param {import("../parts.js").Read} read */
+  const reread = (read) => work.set({ ...UNFINISHED, read: { ...work.state.read, ...read } });
+
+  /** @type {(chart: Chart, pick: number) => HTMLElement} */
+  function thumbnail(chart, pick) {
+    const small = svg(chart.thumbnail ?? "");
+    small.ariaHidden = "true";
+    const element = button(small, () => work.set({ ...UNFINISHED, pick }));
+    return Object.assign(element, {
+      id: `chart-${pick}`,
+      ariaLabel: `Chart ${pick + 1}: ${chart.title}`,
+      ariaPressed: String(Boolean(chart.page)),
+    });
+  }
+
+  function render() {
+    const { file, view, panel } = work.state;
+    const overview = table.error ? null : table.value;
+    const columns = overview?.columns ?? [];
+    const isCurrent = !answers.error && Boolean(answers.value?.charts.length);
+    shown = !answers.value ? [] : isCurrent ? answers.value.charts : shown;
+    [start.page.hidden, opened.hidden] = [Boolean(file), !file];
+    [studio.hidden, rows.element.hidden] = [!overview || view !== "chart", view !== "table" && !table.error];
+    views.element.hidden = question.element.hidden = panels.element.hidden = !overview?.columns;
+    bar.update(overview?.columns ? `${counted(overview.rows, "row")}, ${counted(columns.length, "column")}` : "");
+    views.update(view);
+    panels.update(panel);
+    const doubts = [...columns.flatMap((column) => column.doubt ?? []), ...(overview?.warnings ?? [])];
+    tell([table.error, doubts, !overview], () => [
+      table.error ? notice(table.error, "bad", reread) : !overview && waiting("Reading the table…"),
+      ...doubts.map((text) => notice(text, "", reread)),
+    ]);
+    const warnings = answers.error ? [] : (answers.value?.warnings.filter((text) => !doubts.includes(text)) ?? []);
+    warn([answers.error, warnings], () => [
+      answers.error && notice(answers.error, "bad", reread),
+      ...warnings.map((text) => notice(text, "", reread)),
+    ]);
+    picture.show(chosen()?.page ?? null, !isCurrent || answers.isLoading, answers.isLoading);
+    others.classList.toggle("is-stale", !isCurrent);
+    others.inert = !isCurrent;
+    if (drawn !== shown) lazily(others)(0, () => (drawn = shown).filter((chart) => chart.thumbnail).map(thumbnail));
+    question.update(overview);
+    rows.update(overview, !rows.element.hidden);
+    [readers.element.hidden, steps.element.hidden, config.element.hidden] = ["readers", "steps", "config"].map(
+      (own) => own !== panel,
+    );
+    if (!answers.isLoading) readers.update(isCurrent && overview !== null);
+    steps.update(chosen());
+    config.update(chosen(), columns);
+  }
+
+  function ask() {
+    const { file, read } = work.state;
+    const chart = chartOf(work.state);
+    table.want(file && { file: file.id, read });
+    answers.want(chart && width ? { ...chart, style: { ...chart.style, width }, page: true } : null);
+    render();
+  }
+
+  watchWidth(picture.element, (room) => {
+    width = Math.min(Math.max(room, 300), 880);
+    ask();
+  });
+  work.listeners.push(ask);
+  queueMicrotask(ask);
+  const reset = button("Back to the question as asked", () => work.set(AS_ASKED), "quiet small");
+  question.element.append(reset);
+  const offerReset = () => (reset.hidden = !work.state.config && Object.keys(work.state.steps).length === 0);
+  work.listeners.push(offerReset);
+  offerReset();
+  return { element: div("stack", start.status, start.page, opened), open: start.open, work };
+}
