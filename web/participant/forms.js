@@ -106,7 +106,7 @@ export function trial({ screen, number, done, elapsed, bubble, blur, type }, key
     h(
       "details",
       { open: !picture },
-      h("summary", {}, "The adjacency matrix, with nodes numbered from 0"),
+      h("summary", {}, "The adjacency matrix, from node 0"),
       h("pre", { tabIndex: 0, role: "group", ariaLabel: "Matrix" }, matrix),
     );
   const [clock, over, next] = [

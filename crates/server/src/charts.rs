@@ -138,8 +138,10 @@ impl<Own> View<Own> {
 }
 
 pub async fn table(app: Shared, Body(source): Body<Source>) -> Result {
-    work::long(move |_| Ok(Json(source.open(&app)?.table().map_or(Ok(json!({"is_chart": true})), Data::overview)?)))
-        .await
+    work::long(&work::OTHERS, move |_| {
+        Ok(Json(source.open(&app)?.table().map_or(Ok(json!({"is_chart": true})), Data::overview)?))
+    })
+    .await
 }
 
 #[derive(Deserialize)]

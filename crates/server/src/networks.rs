@@ -127,7 +127,7 @@ struct Drawn<'a> {
 }
 
 pub async fn draw(app: Shared, Body(view): Body<View<Room>>) -> Result<Response> {
-    work::long(move |has_left| {
+    work::long(&work::LAYOUTS, move |has_left| {
         let (drawing, candidates) = view.drawing(&app, has_left)?;
         Ok(axum::response::IntoResponse::into_response(Json(Drawn {
             live: drawing.live().map_err(Failure::unfit)?,
@@ -142,7 +142,7 @@ pub async fn draw(app: Shared, Body(view): Body<View<Room>>) -> Result<Response>
 }
 
 pub async fn export(app: Shared, Body(view): Body<View<Ending>>) -> Result<Response> {
-    work::long(move |has_left| {
+    work::long(&work::LAYOUTS, move |has_left| {
         let (format, mut warnings) = (DrawingFormat::of(&view.own.path())?, Vec::new());
         Ok(files::download(view.drawing(&app, has_left)?.0.export_noting(format, &mut warnings)?, &warnings))
     })

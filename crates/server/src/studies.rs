@@ -103,7 +103,7 @@ pub async fn create(app: Shared, Body(New { name, kind }): Body<New>) -> Result 
     if !is_name(&name) {
         return Err(Failure::unfit("a study's name is up to 60 letters, digits, hyphens and underscores"));
     }
-    work::long(move |_| Ok(Json(json!({"name": name, "trials": chartsight::create_study(&kind, &app.studies.folder.join(&name), 0)?.trials()?})))).await
+    work::long(&work::OTHERS, move |_| Ok(Json(json!({"name": name, "trials": chartsight::create_study(&kind, &app.studies.folder.join(&name), 0)?.trials()?})))).await
 }
 
 pub async fn roster(app: Shared, Path(name): Path<String>) -> Result {
@@ -131,7 +131,7 @@ pub async fn report(
     Path(name): Path<String>,
     Query(Form { format, .. }): Query<Form>,
 ) -> Result<Response> {
-    let report = work::long(move |_| Ok(app.studies.study(&name)?.report(0)?)).await?;
+    let report = work::long(&work::OTHERS, move |_| Ok(app.studies.study(&name)?.report(0)?)).await?;
     match format.as_deref() {
         None | Some("html") => {
             Ok(([(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)], Html(report.to_html())).into_response())
@@ -146,7 +146,7 @@ pub async fn export(
     Path(name): Path<String>,
     Query(Form { format, ids }): Query<Form>,
 ) -> Result<Response> {
-    let bytes = work::long(move |_| match format.as_deref() {
+    let bytes = work::long(&work::OTHERS, move |_| match format.as_deref() {
         None | Some("csv") => Ok(app.studies.study(&name)?.to_csv(ids)?),
         Some("jsonl") => Ok(app.studies.study(&name)?.to_json_lines(ids)?),
         Some(_) => Err(Failure::unfit("the format is csv or jsonl")),

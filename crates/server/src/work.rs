@@ -21,11 +21,17 @@ impl Drop for Leaving {
     }
 }
 
-/// Work that may take minutes. Four go on at once, each on threads of its own, so that it holds up no other. It is told
-/// when nobody waits for it any more.
-pub async fn long<T: Send + 'static>(work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static) -> Result<T> {
-    static TURNS: Semaphore = Semaphore::const_new(4);
-    let (turn, leaving) = (TURNS.acquire().await, Leaving(Arc::default()));
+/// Layouts wait only for each other.
+pub static LAYOUTS: Semaphore = Semaphore::const_new(4);
+pub static OTHERS: Semaphore = Semaphore::const_new(4);
+
+/// Work that may take minutes. It waits for a turn, and then has threads of its own, so that it holds up no other. It is
+/// told when nobody waits for it any more.
+pub async fn long<T: Send + 'static>(
+    turns: &'static Semaphore,
+    work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (turn, leaving) = (turns.acquire().await, Leaving(Arc::default()));
     let has_left = leaving.0.clone();
     quick(move || {
         let (_turn, threads) = (turn, rayon::ThreadPoolBuilder::new().build().map_err(Failure::internal)?);

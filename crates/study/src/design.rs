@@ -26,6 +26,8 @@ pub(crate) struct Kind {
     pub code: fn(&Records) -> Result<Vec<Vec<Fields>>>,
     /// The reply that an imported row's coded answer stands for.
     pub reply: fn(&Trial, Cells) -> Result<String, &'static str>,
+    /// What a trial's condition is to a person, who has no prompt.
+    pub for_people: fn(&Trial) -> &str,
     pub report: fn(&Records, u64, &mut Report) -> Result<()>,
 }
 

@@ -132,9 +132,9 @@ export function questionBox(work) {
       const levels = select(
         "inspiration",
         [
-          ["exact", "Exact"],
-          ["close", "Close"],
-          ["related", "Inspire me"],
+          ["exact", "Exact readings"],
+          ["close", "Close readings"],
+          ["related", "Related charts"],
         ],
         work.state.inspiration,
         (level) => work.set({ ...AS_ASKED, inspiration: level }),

@@ -1,6 +1,6 @@
 // A table and its charts.
 
-import { button, counted, div, h, waiting } from "../../base/dom.js";
+import { button, counted, div, fill, h, waiting } from "../../base/dom.js";
 import { Resource } from "../api.js";
 import { lazily, notice, opener, segments, svg, toolbar, watchWidth } from "../parts.js";
 import { Work } from "../work.js";
@@ -98,7 +98,7 @@ export function charts() {
     steps.element,
     config.element,
   );
-  const studio = div("split", div("stack", question.element, picture.element, others), side);
+  const studio = div("split", div("stack studio", question.element, div("charts", picture.element, others)), side);
   const opened = div("stack", bar.element, notices, studio, rows.element);
   const [tell, warn] = [lazily(notices), lazily(picture.notices)];
   /** @type {Chart[]} */
@@ -112,11 +112,8 @@ export function charts() {
     const small = svg(chart.thumbnail ?? "");
     small.ariaHidden = "true";
     const element = button(small, () => work.set({ ...UNFINISHED, pick }));
-    return Object.assign(element, {
-      id: `chart-${pick}`,
-      ariaLabel: `Chart ${pick + 1}: ${chart.title}`,
-      ariaPressed: String(Boolean(chart.page)),
-    });
+    element.append(h("span", { className: "unseen" }, `Chart ${pick + 1}: ${chart.title}`));
+    return Object.assign(element, { id: `chart-${pick}`, ariaPressed: String(Boolean(chart.page)) });
   }
 
   function render() {
@@ -132,19 +129,21 @@ export function charts() {
     views.update(view);
     panels.update(panel);
     const doubts = [...columns.flatMap((column) => column.doubt ?? []), ...(overview?.warnings ?? [])];
-    tell([table.error, doubts, !overview], () => [
-      table.error ? notice(table.error, "bad", reread) : !overview && waiting("Reading the table…"),
+    tell([table.error, doubts, file && !overview], () => [
+      table.error ? notice(table.error, "bad", reread) : file && !overview && waiting("Reading the table…"),
       ...doubts.map((text) => notice(text, "", reread)),
     ]);
     const warnings = answers.error ? [] : (answers.value?.warnings.filter((text) => !doubts.includes(text)) ?? []);
-    warn([answers.error, warnings], () => [
-      answers.error && notice(answers.error, "bad", reread),
+    const fault = overview && answers.error;
+    warn([fault, warnings], () => [
+      fault && notice(fault, "bad", reread),
       ...warnings.map((text) => notice(text, "", reread)),
     ]);
     picture.show(chosen()?.page ?? null, !isCurrent || answers.isLoading, answers.isLoading);
     others.classList.toggle("is-stale", !isCurrent);
-    others.inert = !isCurrent;
-    if (drawn !== shown) lazily(others)(0, () => (drawn = shown).filter((chart) => chart.thumbnail).map(thumbnail));
+    [others.inert, others.hidden] = [!isCurrent, !overview?.columns];
+    if (drawn !== shown) fill(others, ...shown.filter((chart) => chart.thumbnail).map(thumbnail));
+    drawn = shown;
     question.update(overview);
     rows.update(overview, !rows.element.hidden);
     [readers.element.hidden, steps.element.hidden, config.element.hidden] = ["readers", "steps", "config"].map(

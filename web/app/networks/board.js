@@ -114,7 +114,7 @@ export class Board {
 
   /** Has the whole painted anew. One painting goes on at a time. */
   repaint() {
-    const { live, camera, moved, held, size } = this;
+    const { live, camera, moved, held, selected, size } = this;
     this.redraw();
     this.#isOutdated = this.#isPainting;
     if (this.#isPainting || !live || size[0] === 0) return;
@@ -123,6 +123,7 @@ export class Board {
       camera,
       moved,
       held,
+      selected,
       size,
       density: devicePixelRatio,
     });

@@ -8,6 +8,9 @@
  * @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Context
  */
 
+/** So many of the first nodes are named even over others. */
+const ALWAYS_NAMED = 5;
+
 /** A network through a camera, with some nodes moved. */
 export class Sight {
   /** @param {Live} live @param {Camera} camera @param {Map<number, number[]>} moved */
@@ -74,32 +77,42 @@ export class Sight {
   }
 
   /**
-   * Names some nodes in turn, each on whichever side is free, and none on another's name.
+   * Names some nodes in turn, each on a side where it covers no other name and, if it can, none of those nodes.
    * @param {Context} context @param {number[]} nodes @param {number[]} size
    */
   paintNames(context, nodes, size) {
-    /** @type {number[][]} */
-    const taken = [];
+    /** Each as its middle, half its width and half its height. @type {number[][]} */
+    const names = [];
+    const discs = nodes.map((node) => this.disc(node)).map(([x, y, radius]) => [x, y, radius, radius]);
+    /** @type {(box: number[], others: number[][]) => boolean} */
+    const isClear = (box, others) =>
+      others.every((other) =>
+        [0, 1].some((axis) => Math.abs(box[axis] - other[axis]) > box[axis + 2] + other[axis + 2]),
+      );
     Object.assign(context, {
       font: "12px Inter, sans-serif",
+      textAlign: "center",
       textBaseline: "middle",
       lineJoin: "round",
       lineWidth: 3,
       strokeStyle: "#fff",
       fillStyle: "#1b1f24",
     });
-    for (const node of nodes) {
-      const [[x, y, radius], name] = [this.disc(node), this.live.names[node].replace(/^(.{32}).{2,}$/su, "$1…")];
-      const { width } = context.measureText(name);
-      const isFree = (/** @type {number} */ left) =>
-        left > 0 &&
-        left + width < size[0] &&
-        taken.every(([from, to, top]) => left > to + 4 || left + width < from - 4 || Math.abs(top - y) > 15);
-      const left = [x + radius + 3, x - radius - 3 - width].find(isFree);
-      if (left === undefined) continue;
-      taken.push([left, left + width, y]);
-      context.strokeText(name, left, y);
-      context.fillText(name, left, y);
-    }
+    nodes.forEach((node, at) => {
+      const [[x, y, radius], name] = [discs[at], this.live.names[node].replace(/^(.{32}).{2,}$/su, "$1…")];
+      const half = [context.measureText(name).width / 2 + 2, 7];
+      const sides = [
+        [1, 0],
+        [-1, 0],
+        [0, -1],
+        [0, 1],
+      ].map((way) => [x + way[0] * (radius + half[0] + 1), y + way[1] * (radius + half[1] + 1), ...half]);
+      const free = sides.filter((box) => box[0] > half[0] && box[0] < size[0] - half[0] && isClear(box, names));
+      const box = free.find((own) => isClear(own, discs)) ?? (at < ALWAYS_NAMED ? free[0] : undefined);
+      if (!box) return;
+      names.push(box);
+      context.strokeText(name, box[0], box[1]);
+      context.fillText(name, box[0], box[1]);
+    });
   }
 }

@@ -2,7 +2,7 @@
 
 import { Sight } from "./geometry.js";
 
-/** @typedef {{live?: import("./geometry.js").Live, camera: import("./geometry.js").Camera, moved: Map<number, number[]>, held: number, size: number[], density: number}} Order */
+/** @typedef {{live?: import("./geometry.js").Live, camera: import("./geometry.js").Camera, moved: Map<number, number[]>, held: number, selected: number, size: number[], density: number}} Order */
 
 /** Short paths paint fastest, and translucent lines still darken where many meet. */
 const EDGES_A_PATH = 16;
@@ -22,7 +22,7 @@ let live;
 let busiest = [];
 
 /** Paints all but the node that is held, which the page paints itself. @param {Order} order */
-function paint({ camera, moved, held, size, density }) {
+function paint({ camera, moved, held, selected, size, density }) {
   const sight = new Sight(live, camera, moved);
   [canvas.width, canvas.height] = size.map((side) => Math.max(Math.round(side * density), 1));
   context.scale(density, density);
@@ -49,7 +49,8 @@ function paint({ camera, moved, held, size, density }) {
   context.globalAlpha = 1;
   const seen = busiest.filter((node) => node !== held && !beyond(sight.disc(node)));
   seen.toReversed().forEach((node) => sight.paintNode(context, node));
-  if (live.is_labelled) sight.paintNames(context, seen.slice(0, seen.length > 10 * MOST_NAMES ? 30 : MOST_NAMES), size);
+  if (live.is_labelled && selected < 0)
+    sight.paintNames(context, seen.slice(0, seen.length > 10 * MOST_NAMES ? 30 : MOST_NAMES), size);
 }
 
 onmessage = async (/** @type {MessageEvent<Order>} */ { data }) => {

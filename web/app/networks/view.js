@@ -173,7 +173,7 @@ export function networks() {
 
   function ask() {
     const drawing = drawingOf(work.state);
-    drawn.want(drawing && { ...drawing, width: Math.min(innerWidth - 56, 720) });
+    drawn.want(drawing && { ...drawing, width: innerWidth > 920 ? Math.min(innerWidth, 1480) - 470 : innerWidth - 56 });
     render();
   }
 

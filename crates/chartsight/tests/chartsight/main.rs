@@ -2,9 +2,11 @@
 
 mod claims;
 mod drawing;
+mod exploring;
 mod exports;
 mod gallery;
 mod networks;
+mod people;
 mod plots;
 mod problems;
 mod questions;

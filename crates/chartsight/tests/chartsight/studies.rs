@@ -22,14 +22,14 @@ impl<F: Fn(&Question) -> String + Sync> Respondent for Simulated<F> {
 }
 
 /// A study with some changes to its usual design.
-struct Folder(TempDir);
+pub struct Folder(pub TempDir);
 
-const FEW_GRAPHS: [(&str, &str); 2] = [("each = 25", "each = 1"), ("pixels = 768", "pixels = 128")];
-const FEW_DRAWINGS: [(&str, &str); 3] =
+pub const FEW_GRAPHS: [(&str, &str); 2] = [("each = 25", "each = 1"), ("pixels = 768", "pixels = 128")];
+pub const FEW_DRAWINGS: [(&str, &str); 3] =
     [("count = 40", "count = 6"), ("pixels = 448", "pixels = 128"), ("[0, 1, 5]", "[0, 2]")];
 
 impl Folder {
-    fn new(kind: &str, changes: &[(&str, &str)]) -> Self {
+    pub fn new(kind: &str, changes: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         fs::copy(crate::root().join(format!("crates/study/designs/{kind}.toml")), folder.0.path().join("design.toml"))
             .unwrap();
@@ -37,25 +37,25 @@ impl Folder {
         folder
     }
 
-    fn edit(&self, old: &str, new: &str) {
+    pub fn edit(&self, old: &str, new: &str) {
         let design = fs::read_to_string(self.0.path().join("design.toml")).unwrap();
         assert!(design.contains(old), "{old}");
         fs::write(self.0.path().join("design.toml"), design.replacen(old, new, 1)).unwrap();
     }
 
-    fn study(&self) -> Study {
+    pub fn study(&self) -> Study {
         open_study(self.0.path()).unwrap()
     }
 
-    fn run(&self, name: &'static str, reply: impl Fn(&Question) -> String + Sync) -> study::Result<usize> {
+    pub fn run(&self, name: &'static str, reply: impl Fn(&Question) -> String + Sync) -> study::Result<usize> {
         Ok(self.study().run(&Simulated(name, reply), &Trials::default(), &|_| {})?.answered)
     }
 
-    fn report(&self) -> Value {
+    pub fn report(&self) -> Value {
         self.study().report(0).unwrap().to_json()
     }
 
-    fn import(&self, name: &str, text: &str) -> study::Result<[usize; 3]> {
+    pub fn import(&self, name: &str, text: &str) -> study::Result<[usize; 3]> {
         fs::write(self.0.path().join(name), text).unwrap();
         self.study().import(&[&self.0.path().join(name)]).map(|done| [done.added, done.known, done.corrected])
     }

@@ -85,7 +85,7 @@ test("the paper's usage scenario", async (t) => {
   );
 
   await press(page, "Config");
-  await page.getByLabel("Mark").selectOption("point");
+  await page.getByRole("combobox", { name: "Mark" }).selectOption("point");
   await page.getByLabel("Y aggregate").selectOption("");
   await eventually(marks(page, "circle"), films.filter(({ year }) => year >= 2008).length);
   await inspect(page, "config");
@@ -151,11 +151,8 @@ test("takeaways light their marks, and a message ranks the layouts", async (t) =
   await open(page, "stores.csv", STORES);
   await page.locator("#question").fill("sales by store and brand");
   await eventually(marks(page, "rect"), 6);
-  await page
-    .locator(".choice", { hasText: /^For brand B, South|South is (the )?highest|South has the highest/i })
-    .first()
-    .hover();
-  await eventually(async () => [4, 5].includes(await page.locator(".stage .mark .dim").count()), true);
+  await page.locator(".choice", { hasText: "B has higher sales than A for South" }).first().hover();
+  await eventually(marks(page, ".dim"), 4);
   await page.getByLabel("Caption", { exact: true }).fill("A beats B in North.");
   await page.getByText("False.").waitFor();
   await page.getByLabel("What should readers see?").fill("B beats A in every store");
@@ -203,7 +200,7 @@ test("cells stay text, a type can be changed, and a doubt is settled by a click"
   const markup = "<img src=x onerror=alert(1)>";
   await open(page, "odd.csv", `<b>kind</b>,day,n\n${markup},01/02/2024,1\n=1+1,03/04/2024,2\n`);
   await press(page, "Day first");
-  await page.locator("#question").fill("n by kind");
+  await page.locator("#question").fill("bar chart of n by kind");
   await page.locator(".stage text", { hasText: "<img" }).waitFor();
   assert.match((await download(page, "csv")).toString(), /'=1\+1/);
   await press(page, "Table");

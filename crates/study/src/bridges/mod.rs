@@ -28,6 +28,7 @@ pub(crate) const KIND: Kind = Kind {
     predict: |_, question| Ok(written(question.trial, question.trial.key["holds"] == true, Some(5))),
     code,
     reply,
+    for_people: |trial| &trial.condition,
     report: report::report,
 };
 

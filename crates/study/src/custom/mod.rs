@@ -27,6 +27,7 @@ pub(crate) const KIND: Kind = Kind {
     predict: |_, _| Err(Error::Run("the predictor does not answer items; name a model".into())),
     code,
     reply,
+    for_people: |trial| &trial.condition,
     report: report::report,
 };
 

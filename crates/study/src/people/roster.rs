@@ -187,12 +187,11 @@ impl Records {
 impl Study {
     /// Counts of the participants and of their answers in each condition, and the latest 200 of them.
     pub fn roster(&self) -> Result<Json> {
-        let records = self.records(false)?;
+        let (kind, records) = (self.store.design()?.map(|design| design.kind), self.records(false)?);
         let (people, mut conditions) = (records.participants.values(), IndexMap::<&str, usize>::new());
-        records
-            .counted()
-            .filter(|(_, answer)| records.is_person(answer))
-            .for_each(|(_, answer)| *conditions.entry(&records.trial(answer).condition).or_default() += 1);
+        records.counted().filter(|(_, answer)| records.is_person(answer)).for_each(|(_, answer)| {
+            *conditions.entry(kind.map_or("", |kind| (kind.for_people)(records.trial(answer)))).or_default() += 1
+        });
         conditions.sort_keys();
         let count = |is: fn(&&Participant) -> bool| people.clone().filter(is).count();
         let row = |person: &Participant| {

@@ -30,6 +30,7 @@ pub(crate) const KIND: Kind = Kind {
     predict,
     code,
     reply,
+    for_people: |trial| trial.level("input"),
     report: report::report,
 };
 

@@ -24,6 +24,7 @@ pub(crate) const KIND: Kind = Kind {
     predict,
     code: coding::fields,
     reply: |_, cell| cell("text").or_else(|| cell("takeaway")).ok_or("it has neither a reply nor a text"),
+    for_people: |trial| trial.level("layout"),
     report: report::report,
 };
 
