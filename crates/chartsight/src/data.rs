@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use ask::{Asker, Consultant};
+use rayon::prelude::*;
 use serde_json::json;
 use table::Table;
 
@@ -105,9 +106,15 @@ impl Data {
             None
         };
         let (mut charts, mut warnings) = (Vec::new(), [self.table.warnings(), &answers.warnings].concat());
-        for (index, Proposal { mut chart, steps }) in answers.proposals.into_iter().enumerate() {
+        let plot = |Proposal { mut chart, steps }| {
             chart.style = chart.style.with(style);
-            let plot = match chart.plot(held.as_ref().unwrap_or(&self.table)) {
+            (chart.plot(held.as_ref().unwrap_or(&self.table)), steps)
+        };
+        // Each query of a large table takes all the threads by itself.
+        let together = if self.profile().sampled < self.profile().rows { usize::MAX } else { 1 };
+        let plots: Vec<_> = answers.proposals.into_par_iter().with_min_len(together).map(plot).collect();
+        for (index, (plot, steps)) in plots.into_iter().enumerate() {
+            let plot = match plot {
                 Ok(plot) => plot,
                 Err(error) if index == 0 => return Err(error.into()),
                 Err(error) => {

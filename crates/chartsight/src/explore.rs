@@ -3,9 +3,10 @@
 use serde_json::{Value as Json, json};
 use table::{Aggregate, Column, Storage};
 
-use crate::{Config, Data, Figure, Kind, Request, Result, Step, Value};
+use crate::{Config, Data, Figure, Kind, Request, Result, Step, Style, Value};
 
 const BINS: usize = 16;
+const THUMBNAIL: [u32; 2] = [420, 280];
 const SUGGESTIONS: usize = 5;
 
 impl Data {
@@ -116,10 +117,21 @@ impl Figure {
         Config::of(self.plot.chart(), &self.steps.iter().find(|(step, _)| *step == Step::Filter)?.1)
     }
 
-    /// An SVG for a page, whose marks have their rows as `data-row`; and each row's place in it, with its details.
-    pub fn to_page(&self) -> Json {
-        let (scene, places) = self.plot.scene_with_places();
-        let places = Vec::from_iter(places.iter().map(|place| place.map(f64::round)));
-        json!({"mark": self.plot.mark(), "svg": scene.to_tagged_svg(), "places": places, "details": self.plot.details()})
+    /// An SVG for a page, whose marks have their rows as `data-row` unless they are a crowd of cells.
+    pub fn to_page_svg(&self) -> String {
+        let is_tiled = self.plot.is_dense() || self.plot.mark() == chart::Mark::Rect;
+        if is_tiled { self.plot.scene().merged() } else { self.plot.scene() }.to_tagged_svg()
+    }
+
+    /// A small SVG.
+    pub fn to_thumbnail(&self) -> Result<String> {
+        let small = Style { width: Some(THUMBNAIL[0]), height: Some(THUMBNAIL[1]), ..Style::default() };
+        Ok(self.plot.clone().styled(&small)?.scene().merged().to_svg())
+    }
+
+    /// Each row's place in the picture, and its details.
+    pub fn to_marks(&self) -> Json {
+        let places = Vec::from_iter(self.plot.scene_with_places().1.iter().map(|place| place.map(f64::round)));
+        json!({"mark": self.plot.mark(), "places": places, "details": self.plot.details()})
     }
 }

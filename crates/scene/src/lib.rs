@@ -5,6 +5,7 @@ mod color;
 mod escape;
 mod graph;
 mod legend;
+mod merge;
 pub mod number;
 mod page;
 pub mod palette;

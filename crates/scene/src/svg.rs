@@ -11,11 +11,26 @@ pub(crate) fn px(length: f64) -> f64 {
     (length * 100.0).round() / 100.0 + 0.0
 }
 
+/// The same as text, by way of whole numbers, which are far quicker to write.
+struct Px(f64);
+
+impl Display for Px {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let hundredths = (self.0 * 100.0).round() as i64;
+        let (sign, size) = (if hundredths < 0 { "-" } else { "" }, hundredths.unsigned_abs());
+        match (size / 100, size % 100) {
+            (whole, 0) => write!(f, "{sign}{whole}"),
+            (whole, part) if part % 10 == 0 => write!(f, "{sign}{whole}.{}", part / 10),
+            (whole, part) => write!(f, "{sign}{whole}.{part:02}"),
+        }
+    }
+}
+
 fn points(f: &mut Formatter<'_>, points: &[Point]) -> fmt::Result {
     points
         .iter()
         .enumerate()
-        .try_for_each(|(i, [x, y])| write!(f, "{}{},{}", if i == 0 { "M" } else { "L" }, px(*x), px(*y)))
+        .try_for_each(|(i, [x, y])| write!(f, "{}{},{}", if i == 0 { "M" } else { "L" }, Px(*x), Px(*y)))
 }
 
 fn geometry(f: &mut Formatter<'_>, geometry: &Geometry) -> fmt::Result {
@@ -104,7 +119,7 @@ fn shape(f: &mut Formatter<'_>, shape: &Shape, is_tagged: bool) -> fmt::Result {
         Geometry::Dots(centers, radius) => {
             let (r, d) = (px(*radius), px(2.0 * radius));
             let round = format!("a{r},{r} 0 1 0 {d},0a{r},{r} 0 1 0 -{d},0");
-            batch(f, centers, |f, [x, y]| write!(f, "M{},{}{round}", px(x - r), px(*y)))
+            batch(f, centers, |f, [x, y]| write!(f, "M{},{}{round}", Px(x - r), Px(*y)))
         }
         _ => writeln!(f, "/>"),
     }

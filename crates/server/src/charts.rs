@@ -6,6 +6,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::response::Response;
 use chartsight::{Config, Data, Figure, Format, Inspiration, Question, ReadOptions, Repair, Request, Step, Style};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -15,7 +16,6 @@ use crate::{App, Shared, files, work};
 
 const MOST_ROWS: usize = 1000;
 const TAKEAWAYS: usize = 5;
-const THUMBNAIL: u32 = 420;
 
 /// What a file holds.
 enum Content {
@@ -173,19 +173,24 @@ pub struct Wanted {
 
 pub async fn charts(app: Shared, Body(view): Body<View<Wanted>>) -> Result {
     work::quick(move || {
-        let (charts, small) = (view.charts(&app)?, Style { width: Some(THUMBNAIL), height: Some(THUMBNAIL * 2 / 3), ..Style::default() });
-        let chart = |(at, figure): (usize, &Figure)| {
-            let own = (at == view.finish.pick).then(|| view.figure(&app)).transpose()?;
-            if !view.own.page {
-                return Ok(own.as_ref().unwrap_or(figure).to_json());
+        let charts = view.charts(&app)?;
+let picked = (view.finish.pick < charts.charts.len()).then(|| view.figure(&app)).transpose()?;
+let chart = |(at, figure): (usize, &Figure)| {
+            let own = picked.as_ref().filter(|_| at == view.finish.pick);
+if !view.own.page {
+                return Ok(own.unwrap_or(figure).to_json());
             }
             let steps: Value = figure.steps.iter().map(|(step, answer)| (step.name(), &**answer)).collect();
-            let thumbnail = (charts.charts.len() > 1).then(|| figure.clone().styled(&small)).transpose()?.map(|figure| figure.plot.scene().to_svg());
-            Ok(json!({"title": figure.plot.title(), "steps": steps, "config": figure.config(), "thumbnail": thumbnail, "page": own.as_ref().map(Figure::to_page)}))
+            let thumbnail = (charts.charts.len() > 1).then(|| figure.to_thumbnail()).transpose()?;
+Ok(json!({"title": figure.plot.title(), "steps": steps, "config": figure.config(), "thumbnail": thumbnail, "svg": own.map(Figure::to_page_svg)}))
         };
-        Ok(Json(json!({"charts": charts.charts.iter().enumerate().map(chart).collect::<Result<Value>>()?, "warnings": charts.warnings})))
+        Ok(Json(json!({"charts": charts.charts.par_iter().enumerate().map(chart).collect::<Result<Vec<_>>>()?, "warnings": charts.warnings})))
     })
     .await
+}
+
+pub async fn marks(app: Shared, Body(view): Body<View<()>>) -> Result {
+    work::quick(move || Ok(Json(view.figure(&app)?.to_marks()))).await
 }
 
 #[derive(Deserialize)]

@@ -71,6 +71,7 @@ fn routes() -> Vec<(&'static str, MethodRouter<Arc<App>>)> {
         ("/api/table", post(charts::table)),
         ("/api/rows", post(charts::rows)),
         ("/api/charts", post(charts::charts)),
+        ("/api/marks", post(charts::marks)),
         ("/api/reading", post(charts::reading)),
         ("/api/check", post(charts::check)),
         ("/api/chart-file", post(charts::export)),

@@ -61,7 +61,11 @@ impl Lookup for Table {
                 if reach == Reach::Sample { self.sample(&columns) } else { self.piece(piece, &columns)?.columns };
             let mut hits = Vec::new();
             for (cells, &index) in typed.iter().zip(&columns) {
-                let distinct: HashSet<&str> = cells.array.as_string::<i32>().iter().flatten().collect();
+                let column = &profile.columns[index];
+                let distinct: HashSet<&str> = match reach == Reach::Sample && column.distinct == column.values.len() {
+                    true => column.values.iter().filter_map(|(value, _)| value.text()).collect(),
+                    false => cells.array.as_string::<i32>().iter().flatten().collect(),
+                };
                 let hit = |cell: &str| {
                     Some((miss(cell)?, Hit { column: profile.columns[index].name.clone(), value: cell.to_owned() }))
                 };

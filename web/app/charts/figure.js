@@ -3,15 +3,17 @@
 import { div, fill, h, waiting } from "../../base/dom.js";
 import { svg } from "../parts.js";
 
-/** @import { Page } from "./state.js" */
+/** @import { Marks } from "./state.js" */
 
 /** How near the pointer must come to a row's place, in pixels. */
 const REACH = 36;
 const MOST_RINGS = 1500;
 
 export function figure() {
-  /** @type {Page | null} */
-  let page = null;
+  /** @type {Marks | null} */
+  let marks = null;
+  /** @type {string | null} */
+  let shown = null;
   /** @type {SVGSVGElement | null} */
   let picture = null;
   let current = -1;
@@ -27,11 +29,12 @@ export function figure() {
     group.classList.add(name);
     return group;
   });
-  const isCourse = () => page?.mark === "line" || page?.mark === "area";
+  /** Whether a row has no shape of its own, and so is shown by a ring. */
+  const isRinged = () => marks?.mark === "line" || marks?.mark === "area" || !stage.querySelector("[data-row]");
 
   /** @param {Element} path @param {number[]} rows @param {number} radius */
   function ring(path, rows, radius) {
-    const places = rows.slice(0, MOST_RINGS).flatMap((row) => (page?.places[row] ? [page.places[row]] : []));
+    const places = rows.slice(0, MOST_RINGS).flatMap((row) => (marks?.places[row] ? [marks.places[row]] : []));
     path.setAttribute("d", places.map(([x, y]) => `M${x - radius},${y}a${radius},${radius} 0 1 0 0,-0.01Z`).join(""));
   }
 
@@ -39,12 +42,12 @@ export function figure() {
   function point(row) {
     if (row === current) return;
     current = row;
-    tip.hidden = !page?.places[row];
-    ring(pointed, isCourse() || page?.mark === "point" ? [row] : [], 5);
-    if (!page?.places[row] || !picture) return;
-    fill(tip, h("dl", {}, ...page.details[row].flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])));
+    tip.hidden = !marks?.places[row];
+    ring(pointed, isRinged() || marks?.mark === "point" ? [row] : [], 5);
+    if (!marks?.places[row] || !picture) return;
+    fill(tip, h("dl", {}, ...marks.details[row].flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])));
     const [{ x, y }, box] = [
-      new DOMPoint(...page.places[row]).matrixTransform(picture.getScreenCTM() ?? undefined),
+      new DOMPoint(...marks.places[row]).matrixTransform(picture.getScreenCTM() ?? undefined),
       element.getBoundingClientRect(),
     ];
     const left = Math.min(Math.max(x - box.left - tip.offsetWidth / 2, 4), box.width - tip.offsetWidth - 4);
@@ -53,10 +56,10 @@ export function figure() {
   }
 
   stage.onpointermove = stage.onpointerdown = (event) => {
-    if (!page || !picture) return;
-    const own = !isCourse() && event.target instanceof SVGElement && event.target.dataset.row;
+    if (!marks || !picture) return;
+    const own = !isRinged() && event.target instanceof SVGElement && event.target.dataset.row;
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM()?.inverse());
-    const distances = own ? [] : page.places.map((place) => Math.hypot(place[0] - x, place[1] - y));
+    const distances = own ? [] : marks.places.map((place) => Math.hypot(place[0] - x, place[1] - y));
     point(
       own ? Number(own) : distances.indexOf(distances.reduce((least, distance) => Math.min(least, distance), REACH)),
     );
@@ -64,30 +67,30 @@ export function figure() {
   stage.onpointerleave = (event) => event.pointerType !== "mouse" || point(-1);
   stage.onblur = () => point(-1);
   stage.onkeydown = (event) => {
-    const count = page?.places.length ?? 0;
+    const count = marks?.places.length ?? 0;
     const next = { ArrowRight: (current + 1) % count, ArrowLeft: (current > 0 ? current : count) - 1, Escape: -1 }[
       event.key
     ];
-    if (next === undefined) return;
+    if (next === undefined || count === 0) return;
     event.preventDefault();
     point(next);
   };
 
   /** Picks out some rows, or with none all alike. @param {number[]} rows */
   function light(rows) {
-    const wanted = new Set(rows);
+    const [wanted, fades] = [new Set(rows), rows.length > 0 && !isRinged()];
     for (const mark of /** @type {NodeListOf<SVGElement>} */ (stage.querySelectorAll("[data-row]"))) {
-      mark.classList.toggle("dim", wanted.size > 0 && !isCourse() && !wanted.has(Number(mark.dataset.row)));
+      mark.classList.toggle("dim", fades && !wanted.has(Number(mark.dataset.row)));
     }
-    ring(lit, isCourse() ? rows : [], rows.length > 30 ? 2 : 5);
+    ring(lit, isRinged() ? rows : [], rows.length > 30 ? 2 : 5);
   }
 
-  /** @param {Page | null} next @param {boolean} isStale @param {boolean} isLoading */
+  /** @param {string | null} next @param {boolean} isStale @param {boolean} isLoading */
   function show(next, isStale, isLoading) {
     stage.classList.toggle("is-stale", isStale && next !== null);
-    if (next && next === page) return;
+    if (next && next === shown) return;
     point(-1);
-    [page, picture] = [next, next && svg(next.svg)];
+    [shown, marks, picture] = [next, null, next ? svg(next) : null];
     ring(lit, [], 0);
     // The title would be a second tooltip.
     if (picture) picture.ariaLabel = picture.removeChild(picture.children[0]).textContent;
@@ -99,5 +102,7 @@ export function figure() {
   }
 
   const element = div("card figure", stage, notices, tip);
-  return { element, notices, show, light };
+  /** @param {Marks | null} own */
+  const describe = (own) => (marks = own);
+  return { element, notices, show, light, describe };
 }

@@ -13,8 +13,6 @@ import { UNFINISHED, chartOf } from "./state.js";
  * @typedef {{takeaways: Takeaway[], basis: string, problems: Problem[], want: Verdict | null, advice: {text: string, share: number}[], follow_ups: string[]}} Reading
  */
 
-/** The charts come first, so the rest waits for a pause in the typing. */
-const PAUSE = 140;
 const MOST_WAYS = 5;
 
 /** @param {Verdict} check */
@@ -64,7 +62,6 @@ export function readersPanel(work, light, suggest) {
     h("section", { className: "stack" }, h("h2", {}, "What should readers see?"), want, ways),
   ];
   const element = div("stack panel", problems, takeaways, ...sections);
-  let timer = 0;
 
   /** @type {(takeaway: Takeaway, at: number, all: Takeaway[]) => HTMLElement} */
   function takeaway({ text, share, rows }, _, all) {
@@ -131,17 +128,17 @@ export function readersPanel(work, light, suggest) {
   }
 
   /** @param {boolean} hasChart */
-  function update(hasChart) {
+  function load(hasChart) {
     const { state } = work;
     const chart = hasChart ? chartOf(state) : null;
-    if (caption.value !== state.caption) caption.value = state.caption;
-    if (want.value !== state.want) want.value = state.want;
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      reading.want(chart && { ...chart, want: state.want.trim() ? state.want : null });
-      check.want(chart && state.caption.trim() ? { ...chart, text: state.caption } : null);
-    }, PAUSE);
+    reading.want(chart && { ...chart, want: state.want.trim() ? state.want : null });
+    check.want(chart && state.caption.trim() ? { ...chart, text: state.caption } : null);
+  }
+
+  function update() {
+    if (caption.value !== work.state.caption) caption.value = work.state.caption;
+    if (want.value !== work.state.want) want.value = work.state.want;
     render();
   }
-  return { element, update };
+  return { element, update, load };
 }

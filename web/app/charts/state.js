@@ -6,8 +6,8 @@
  * @typedef {string | number | null} Cell
  * @typedef {{name: string, term: string, type: string, storage: string, unit: string | null, distinct: number, missing: number, values: [Cell, number][], ends: Cell[] | null, bins: number[] | null, doubt: string | null}} Column
  * @typedef {{rows: number, sampled: number, columns?: Column[], questions?: string[], warnings?: string[], is_chart?: true}} Overview
- * @typedef {{mark: string, svg: string, places: number[][], details: string[][][]}} Page
- * @typedef {{title: string, steps: Record<string, string>, config: Config | null, thumbnail: string | null, page: Page | null}} Chart
+ * @typedef {{mark: string, places: number[][], details: string[][][]}} Marks
+ * @typedef {{title: string, steps: Record<string, string>, config: Config | null, thumbnail: string | null, svg: string | null}} Chart
  * @typedef {{charts: Chart[], warnings: string[]}} Charts
  * @typedef {import("../work.js").Work<State>} Work
  * @typedef {typeof BLANK} State

@@ -27,6 +27,9 @@ const FORMATS = [
   ["scene.json", "Scene graph"],
 ];
 
+/** The charts come first, so the rest waits for a pause in the typing. */
+const PAUSE = 200;
+
 /** @returns {import("../main.js").View} */
 export function charts() {
   const work = new Work("charts", BLANK);
@@ -34,9 +37,11 @@ export function charts() {
   const table = new Resource("table", render, true);
   /** @type {Resource<Charts>} */
   const answers = new Resource("charts", render);
+  /** @type {Resource<import("./state.js").Marks>} */
+  const marks = new Resource("marks", render);
   /** The last charts that there were. They stay, faded, while a question is half typed. @type {Chart[]} */
   let shown = [];
-  let width = 0;
+  let [width, pause] = [0, 0];
 
   const start = opener(
     {
@@ -51,7 +56,7 @@ export function charts() {
     },
     (file) => work.set({ ...BLANK, file }),
   );
-  const chosen = () => shown.find((chart) => chart.page);
+  const chosen = () => shown.find((chart) => chart.svg);
   const views = segments(
     "View",
     [
@@ -109,11 +114,13 @@ export function charts() {
 
   /** @type {(chart: Chart, pick: number) => HTMLElement} */
   function thumbnail(chart, pick) {
-    const small = svg(chart.thumbnail ?? "");
+    // A keystroke often leaves a chart as it was.
+    const isKept = drawn[pick]?.thumbnail === chart.thumbnail;
+    const small = (isKept && others.children[pick]?.querySelector("svg")) || svg(chart.thumbnail ?? "");
     small.ariaHidden = "true";
     const element = button(small, () => work.set({ ...UNFINISHED, pick }));
     element.append(h("span", { className: "unseen" }, `Chart ${pick + 1}: ${chart.title}`));
-    return Object.assign(element, { id: `chart-${pick}`, ariaPressed: String(Boolean(chart.page)) });
+    return Object.assign(element, { id: `chart-${pick}`, ariaPressed: String(Boolean(chart.svg)) });
   }
 
   function render() {
@@ -139,7 +146,7 @@ export function charts() {
       fault && notice(fault, "bad", reread),
       ...warnings.map((text) => notice(text, "", reread)),
     ]);
-    picture.show(chosen()?.page ?? null, !isCurrent || answers.isLoading, answers.isLoading);
+    picture.show(chosen()?.svg ?? null, !isCurrent || answers.isLoading, answers.isLoading);
     others.classList.toggle("is-stale", !isCurrent);
     [others.inert, others.hidden] = [!isCurrent, !overview?.columns];
     if (drawn !== shown) fill(others, ...shown.filter((chart) => chart.thumbnail).map(thumbnail));
@@ -149,16 +156,33 @@ export function charts() {
     [readers.element.hidden, steps.element.hidden, config.element.hidden] = ["readers", "steps", "config"].map(
       (own) => own !== panel,
     );
-    if (!answers.isLoading) readers.update(isCurrent && overview !== null);
+    readers.update();
+    if (!pause && !answers.isLoading) {
+      marks.want(isCurrent ? sized() : null);
+      readers.load(isCurrent && overview !== null);
+    }
+    picture.describe(
+      isCurrent && !answers.isLoading && !marks.isLoading && !pause && !marks.error ? marks.value : null,
+    );
     steps.update(chosen());
     config.update(chosen(), columns);
   }
 
+  /** The request for the chart at the width at which it is shown. */
+  function sized() {
+    const chart = chartOf(work.state);
+    return chart && width ? { ...chart, style: { ...chart.style, width }, page: true } : null;
+  }
+
   function ask() {
     const { file, read } = work.state;
-    const chart = chartOf(work.state);
     table.want(file && { file: file.id, read });
-    answers.want(chart && width ? { ...chart, style: { ...chart.style, width }, page: true } : null);
+    answers.want(sized());
+    clearTimeout(pause);
+    pause = setTimeout(() => {
+      pause = 0;
+      render();
+    }, PAUSE);
     render();
   }
 

@@ -33,8 +33,8 @@ function paint({ camera, moved, held, selected, size, density }) {
   for (const { color, width, opacity, is_directed, edges } of live.strokes) {
     Object.assign(context, {
       strokeStyle: color,
-      lineWidth: Math.max(width * Math.min(sight.growth, 2), 0.3),
-      globalAlpha: Math.min(opacity * Math.max(sight.growth, 1), 1),
+      lineWidth: Math.max(width * Math.min(sight.growth, 1 + opacity), 0.3),
+      globalAlpha: opacity,
     });
     for (let start = 0; start < edges.length; start += EDGES_A_PATH) {
       context.beginPath();

@@ -51,7 +51,7 @@ fn each_row_has_its_place_and_its_details() {
     let table = data("year,kind,n\n2020,a,1\n2021,a,5\n2022,a,2\n2020,b,3\n2021,b,1\n2022,b,4\n");
     for mark in ["line", "stacked area", "grouped bar", "point"] {
         let figure = exactly(&table, mark, "x=year, y=sum(n), color=kind");
-        let (page, rows) = (figure.to_page(), figure.plot.rows());
+        let (page, rows) = (figure.to_marks(), figure.plot.rows());
         let at = |year: f64, kind: &str| {
             rows.iter().position(|datum| datum.x == year.into() && datum.color == kind.into()).unwrap()
         };

@@ -120,8 +120,14 @@ test("completion, follow-ups, tooltips and every download, from the keyboard", a
     .waitFor();
   await page.locator("#follow-up").pressSequentially("split by sex\n");
   await eventually(title(page), /by species and sex/);
-  await page.locator(".stage").press("ArrowRight");
-  await eventually(() => page.locator(".tip").innerText(), /Gentoo[^]*\d,\d{3}/);
+  await eventually(
+    () =>
+      page
+        .locator(".stage")
+        .press("ArrowRight")
+        .then(() => page.locator(".tip").innerText()),
+    /Gentoo[^]*\d,\d{3}/,
+  );
   await page.getByLabel("Caption", { exact: true }).fill("For Gentoo, males are heavier than females.");
   await page.getByText("True.").waitFor();
   await inspect(page, "chart");
