@@ -2,14 +2,16 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ask::{Asker, Consultant};
 use rayon::prelude::*;
 use serde_json::json;
 use table::Table;
 
-use crate::{Answers, Assistant, Error, Figure, Model, Profile, Proposal, ReadOptions, Request, Result, Style};
+use crate::{Answers, Assistant, Error, Figure, Model, Plot, Profile, Proposal, ReadOptions, Request, Result, Style};
+
+const MOST_REMEMBERED: usize = 12;
 
 /// A table, ready for any number of questions.
 pub struct Data {
@@ -19,6 +21,8 @@ pub struct Data {
     pub(crate) assistant: Option<Assistant>,
     /// Made at the first question, since drawing a saved chart needs none.
     asker: OnceLock<Asker>,
+    /// The latest plots of a table that is held, since a keystroke often leaves a chart as it was.
+    pub(crate) plots: Option<Mutex<Vec<Plot>>>,
 }
 
 /// The charts that answer a request.
@@ -33,7 +37,7 @@ pub struct Charts {
 impl Data {
     fn new(table: table::Result<Table>, name: &str, options: &ReadOptions) -> Result<Self> {
         let table = table.map_err(|cause| Error::Table { name: name.to_owned(), cause })?;
-        Ok(Self { table, options: options.clone(), model: None, assistant: None, asker: OnceLock::new() })
+        Ok(Self { table, options: options.clone(), model: None, assistant: None, asker: OnceLock::new(), plots: None })
     }
 
     /// Opens a file: CSV or TSV, a workbook, JSON, JSON Lines or Parquet, any of them also gzipped.
@@ -95,6 +99,19 @@ impl Data {
         Ok(answers)
     }
 
+    fn remembered(&self, chart: &chart::Chart, plot: impl FnOnce() -> chart::Result<Plot>) -> chart::Result<Plot> {
+        let latest = || self.plots.as_ref()?.lock().ok();
+        if let Some(known) = latest().and_then(|plots| plots.iter().find(|plot| plot.chart() == chart).cloned()) {
+            return Ok(known);
+        }
+        plot().inspect(|plot| {
+            if let Some(mut plots) = latest() {
+                plots.truncate(MOST_REMEMBERED - 1);
+                plots.insert(0, plot.clone());
+            }
+        })
+    }
+
     /// Computes the rows of proposed charts, finished in a style. A large file is read once for all of them.
     ///
     /// Only a failure of the first is an error. Any other that fails is left out, with a warning.
@@ -108,7 +125,7 @@ impl Data {
         let (mut charts, mut warnings) = (Vec::new(), [self.table.warnings(), &answers.warnings].concat());
         let plot = |Proposal { mut chart, steps }| {
             chart.style = chart.style.with(style);
-            (chart.plot(held.as_ref().unwrap_or(&self.table)), steps)
+            (self.remembered(&chart, || chart.plot(held.as_ref().unwrap_or(&self.table))), steps)
         };
         // Each query of a large table takes all the threads by itself.
         let together = if self.profile().sampled < self.profile().rows { usize::MAX } else { 1 };

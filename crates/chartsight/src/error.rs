@@ -13,6 +13,8 @@ pub enum Error {
     #[error("it was stopped, since nobody waits for it")]
     Stopped,
     #[error(transparent)]
+    Attention(#[from] attention::Error),
+    #[error(transparent)]
     Preference(#[from] preference::Error),
     #[error(transparent)]
     Takeaway(#[from] takeaway::Error),

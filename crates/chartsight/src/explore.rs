@@ -15,6 +15,7 @@ impl Data {
         // A file with a bad row stays as it is, and each question that meets that row says so.
         self.table =
             self.table.holding(self.profile().columns.iter().map(|column| &*column.name)).unwrap_or(self.table.clone());
+        self.plots = Some(Default::default());
         self
     }
 

@@ -22,6 +22,7 @@ mod figure;
 mod fixes;
 mod graph;
 mod learning;
+mod looking;
 mod output;
 mod prefer;
 mod reading;
@@ -32,6 +33,9 @@ pub use ask::{
     Answerer, Answers, Config, Evaluation, Inspiration, Model, Proposal, Report, Request, Scores, Selection, Setting,
     Step, Training,
 };
+pub use attention::{
+    Evaluation as LookScores, Literacy, Look, Model as LookModel, Scores as SaliencyScores, Test as LiteracyTest,
+};
 pub use chart::{Arrangement, Axis, Chart, Datum, Orientation, Plot, Repair, Style};
 pub use choice::{Assistant, Choice};
 pub use data::{Charts, Data};
@@ -41,10 +45,11 @@ pub use figure::Figure;
 pub use fixes::Fix;
 pub use graph::{Graph, GraphOptions};
 pub use learning::{
-    evaluate_ask, evaluate_claims, evaluate_preference, evaluate_takeaways, load_model, load_preference,
-    load_takeaways, train_ask, train_preference, train_takeaways,
+    evaluate_ask, evaluate_attention, evaluate_claims, evaluate_preference, evaluate_takeaways, load_look, load_model,
+    load_preference, load_takeaways, train_ask, train_look, train_preference, train_takeaways,
 };
 pub use llm::{Chat, Client, DryRun, Target};
+pub use looking::{Attention, Gaze, Missed, Viewed};
 pub use network::{
     Candidate, Columns, Facts, Highlight, Layout, Live, Measures, Network, Options as DrawOptions, Pin, Sketch, Syntax,
     Weights,
@@ -53,7 +58,7 @@ pub use output::{Format, Output};
 pub use prefer::{Preferences, prefer, prefer_with};
 pub use preference::{Alignment, Estimate, Model as PreferenceModel, Training as PreferenceTraining};
 pub use reading::{Question, Reading};
-pub use scene::{Color, FONT_FILES};
+pub use scene::{Bitmap, Color, FONT_FILES};
 pub use source::{Reach, is_chart};
 pub use studies::{create_study, export_study, load_predictor, open_study, write_report};
 pub use study::{

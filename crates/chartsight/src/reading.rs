@@ -3,7 +3,7 @@
 use serde_json::json;
 use takeaway::{Sheet, advise, problems};
 
-use crate::{Advice, Assistant, Check, Data, Figure, Problem, Result, Takeaway, TakeawayModel};
+use crate::{Advice, Assistant, Check, Data, Figure, Missed, Problem, Result, Takeaway, TakeawayModel};
 
 /// What to find out about a chart.
 #[derive(Debug, Clone)]
@@ -33,6 +33,8 @@ pub struct Reading {
     pub basis: String,
     /// What misleads.
     pub problems: Vec<Problem>,
+    /// What matters, and is likely not to be looked at.
+    pub missed: Vec<Missed>,
     /// The verdict on the wanted message.
     pub want: Option<Check>,
     /// The ways to show that message, the best first.
@@ -71,6 +73,7 @@ impl Figure {
             types: types.into_iter().collect(),
             basis,
             problems,
+            missed: Vec::new(),
             want: None,
             advice: Vec::new(),
             ways: Vec::new(),
@@ -79,6 +82,9 @@ impl Figure {
             (reading.want, reading.advice) = (Some(counsel.check), counsel.advice);
             reading.ways = counsel.ways.into_iter().map(|plot| self.with_plot(plot)).collect();
         }
+        let message = reading.want.as_ref().filter(|_| !reading.ways.is_empty()).and_then(Check::gist);
+        let rows = Vec::from_iter(message.iter().flat_map(|claim| Sheet::of_plot(&self.plot).rows_of(claim)));
+        reading.missed = self.missed(&reading.problems, &rows)?;
         Ok(reading)
     }
 
@@ -132,8 +138,8 @@ impl Data {
 impl Reading {
     /// The JSON that `chartsight read --json` prints.
     pub fn to_json(&self) -> serde_json::Value {
-        let Self { takeaways, types, basis, problems, want, advice, .. } = self;
+        let Self { takeaways, types, basis, problems, missed, want, advice, .. } = self;
         let types = serde_json::Value::from_iter(types.iter().copied());
-        json!({"takeaways": takeaways, "types": types, "problems": problems, "advice": advice, "want": want, "basis": basis})
+        json!({"takeaways": takeaways, "types": types, "problems": problems, "missed": missed, "advice": advice, "want": want, "basis": basis})
     }
 }

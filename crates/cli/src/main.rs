@@ -5,6 +5,7 @@ mod check;
 mod draw;
 mod flags;
 mod learn;
+mod look;
 mod model;
 mod prefer;
 mod read;
@@ -47,6 +48,8 @@ enum Command {
     Read(read::Arguments),
     /// Say whether a sentence is true of a table or a chart
     Check(check::Arguments),
+    /// Predict where readers look at a chart or a picture of one
+    Look(look::Arguments),
     /// Draw a network, and state its facts
     Draw(Box<draw::Arguments>),
     /// Predict which of several drawings of one network people prefer
@@ -71,6 +74,7 @@ fn main() -> ExitCode {
         Command::Render(arguments) => render::run(arguments, json),
         Command::Read(arguments) => read::run(arguments, json),
         Command::Check(arguments) => check::run(arguments, json),
+        Command::Look(arguments) => look::run(arguments, json),
         Command::Draw(arguments) => draw::run(*arguments, json, seed),
         Command::Prefer(arguments) => prefer::run(arguments, json),
         Command::Study(command) => study::run(command, json, seed),

@@ -29,7 +29,7 @@ pub struct Arguments {
     open: Open,
 }
 
-fn report(Reading { takeaways, basis, problems, want, advice, .. }: &Reading) -> String {
+fn report(Reading { takeaways, basis, problems, missed, want, advice, .. }: &Reading) -> String {
     let mut lines = vec!["Readers are likely to take away".to_owned()];
     lines.extend(takeaways.iter().map(|one| format!("  {:>4.1}%  {:<5}  {}", one.share * 100.0, one.kind, one.text)));
     lines.extend([
@@ -40,6 +40,10 @@ fn report(Reading { takeaways, basis, problems, want, advice, .. }: &Reading) ->
     lines.extend(
         problems.iter().flat_map(|problem| [format!("  {}", problem.text), format!("    Fix: {}", problem.fix)]),
     );
+    lines.extend(
+        (!missed.is_empty()).then(|| [String::new(), "What is likely to be missed".into()]).into_iter().flatten(),
+    );
+    lines.extend(missed.iter().map(|one| format!("  {}", one.text)));
     if let Some(check) = want {
         lines.extend([String::new(), format!("The message is {}. {}", check.verdict.name(), check.evidence)]);
         let shown = advice.iter().enumerate().filter(|(place, one)| *place < MOST_ADVICE || one.is_current);

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::response::Response;
-use chartsight::{Config, Data, Figure, Format, Inspiration, Question, ReadOptions, Repair, Request, Step, Style};
+use chartsight::{
+    Config, Data, Figure, Format, Gaze, Inspiration, Literacy, LiteracyTest, Question, ReadOptions, Repair, Request,
+    Step, Style, Viewed,
+};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -206,6 +209,9 @@ pub async fn reading(app: Shared, Body(view): Body<View<Want>>) -> Result {
         if let Some(want) = view.own.want.clone() {
             let advised = view.repaired(&app)?.read(&Question { top: 0, want: Some(want), ..Question::default() })?;
             (reading.want, reading.advice) = (advised.want, advised.advice);
+            reading.missed.extend(
+                advised.missed.into_iter().filter(|one| one.kind == "message" && view.finish.message.is_none()),
+            );
         }
         let mut json = reading.to_json();
         figure
@@ -225,6 +231,31 @@ pub async fn reading(app: Shared, Body(view): Body<View<Want>>) -> Result {
             && turns.iter().any(|turn| !turn.trim().is_empty());
         json["follow_ups"] =
             json!(content.table().filter(|_| is_best).map(|data| data.follow_ups(turns, &figure)).unwrap_or_default());
+        Ok(Json(json))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub struct Reader {
+    #[serde(default)]
+    question: String,
+    literacy: Option<f64>,
+    #[serde(default)]
+    test: LiteracyTest,
+}
+
+pub async fn attention(app: Shared, Body(view): Body<View<Reader>>) -> Result {
+    work::quick(move || {
+        let Reader { question, literacy, test } = &view.own;
+        let gaze = Gaze {
+            question: question.chars().take(2000).collect(),
+            literacy: literacy.map(|level| Literacy { level, test: *test }),
+            model: None,
+        };
+        let attention = Viewed::Chart(view.figure(&app)?.into()).look(&gaze)?;
+        let mut json = attention.to_json();
+        json["tint"] = files::inline(&attention.to_tint()?).into();
         Ok(Json(json))
     })
     .await

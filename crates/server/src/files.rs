@@ -10,6 +10,7 @@ use axum::Json;
 use axum::extract::{Query, Request};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::json;
@@ -75,6 +76,11 @@ pub async fn upload(app: Shared, Query(Named { name }): Query<Named>, request: R
     let id = format!("{:016x}", hasher.finish());
     app.files.0.get(&id, || Ok((Upload { name, file: file.into() }, bytes)))?;
     Ok(Json(json!({"file": id, "bytes": bytes})))
+}
+
+/// A PNG as an address that holds it.
+pub fn inline(png: &[u8]) -> String {
+    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))
 }
 
 /// Bytes to save. A browser never shows them as a page of ours. Any warnings come in a header, encoded as a form.

@@ -73,6 +73,7 @@ fn routes() -> Vec<(&'static str, MethodRouter<Arc<App>>)> {
         ("/api/charts", post(charts::charts)),
         ("/api/marks", post(charts::marks)),
         ("/api/reading", post(charts::reading)),
+        ("/api/attention", post(charts::attention)),
         ("/api/check", post(charts::check)),
         ("/api/chart-file", post(charts::export)),
         ("/api/network", post(networks::draw)),

@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicBool;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::Response;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use chartsight::{
     Candidate, DrawOptions, Drawing, DrawingFormat, Graph, GraphOptions, Highlight, Layout, Live, Pin, ReadOptions,
 };
@@ -90,12 +89,7 @@ impl<Own> View<Own> {
         })?;
         let placed = app.networks.drawings.get(&self.placing, || {
             let drawing = graph.draw_until(&options, has_left)?;
-            let thumbnail = |candidate| {
-                Ok(format!(
-                    "data:image/png;base64,{}",
-                    BASE64_STANDARD.encode(drawing.thumbnail_png(candidate, THUMBNAIL)?)
-                ))
-            };
+            let thumbnail = |candidate| Ok(files::inline(&drawing.thumbnail_png(candidate, THUMBNAIL)?));
             let (thumbnails, bytes) = (
                 drawing.candidates.iter().map(thumbnail).collect::<Result<_>>()?,
                 graph.network().len() * BYTES_EACH * drawing.candidates.len() / 4,

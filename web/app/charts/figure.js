@@ -17,6 +17,7 @@ export function figure() {
   /** @type {SVGSVGElement | null} */
   let picture = null;
   let current = -1;
+  const heat = h("img", { className: "heat", alt: "A heat map of predicted attention" });
   const [tip, notices] = [h("div", { className: "tip", role: "status", hidden: true }), div("stack")];
   const stage = h("div", {
     className: "stage",
@@ -102,7 +103,16 @@ export function figure() {
   }
 
   const element = div("card figure", stage, notices, tip);
+  /** Lays a heat map over the chart, or with null takes it away. @param {string | null} tint */
+  function overlay(tint) {
+    stage.classList.toggle("heated", tint !== null);
+    if (tint && heat.src !== tint) heat.src = tint;
+    heat.style.width = `${picture?.getAttribute("width")}px`;
+    if (!tint) heat.remove();
+    else if (picture && heat.previousSibling !== picture) picture.after(heat);
+  }
+
   /** @param {Marks | null} own */
   const describe = (own) => (marks = own);
-  return { element, notices, show, light, describe };
+  return { element, notices, show, light, describe, overlay };
 }

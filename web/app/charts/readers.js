@@ -10,7 +10,7 @@ import { UNFINISHED, chartOf } from "./state.js";
  * @typedef {{label: string, config: import("./state.js").Config | null, repair: string | null}} Fix
  * @typedef {{text: string, fix: string, fixes: Fix[]}} Problem
  * @typedef {{text: string, share: number, rows: number[]}} Takeaway
- * @typedef {{takeaways: Takeaway[], basis: string, problems: Problem[], want: Verdict | null, advice: {text: string, share: number}[], follow_ups: string[]}} Reading
+ * @typedef {{takeaways: Takeaway[], basis: string, problems: Problem[], missed: {text: string}[], want: Verdict | null, advice: {text: string, share: number}[], follow_ups: string[]}} Reading
  */
 
 const MOST_WAYS = 5;
@@ -79,7 +79,9 @@ export function readersPanel(work, light, suggest) {
     return div(
       "notice stack",
       h("p", {}, text),
-      fixes.length > 0 ? div("row", ...fixes.map((own) => button(own.label, () => apply(own)))) : h("p", {}, fix),
+      fixes.length > 0
+        ? div("row", ...fixes.map((own) => button(own.label, () => apply(own))))
+        : fix && h("p", {}, fix),
     );
   }
 
@@ -113,9 +115,8 @@ export function readersPanel(work, light, suggest) {
   function render() {
     const { value, error } = reading;
     suggest(value?.follow_ups ?? []);
-    showProblems([value?.problems], () =>
-      value?.problems.length ? [h("h2", {}, "What may mislead"), ...value.problems.map(problem)] : [],
-    );
+    const found = value ? [...value.problems, ...value.missed.map(({ text }) => ({ text, fix: "", fixes: [] }))] : [];
+    showProblems(found, () => (found.length > 0 ? [h("h2", {}, "What may mislead"), ...found.map(problem)] : []));
     showTakeaways([value?.takeaways, value?.basis, error], () => [
       h("h2", {}, "Likely takeaways"),
       error ? notice(error, "bad") : h("ol", { className: "choices" }, ...(value?.takeaways.map(takeaway) ?? [])),

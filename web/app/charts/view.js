@@ -4,6 +4,7 @@ import { button, counted, div, fill, h, waiting } from "../../base/dom.js";
 import { Resource } from "../api.js";
 import { lazily, notice, opener, segments, svg, toolbar, watchWidth } from "../parts.js";
 import { Work } from "../work.js";
+import { attentionPanel } from "./attention.js";
 import { configPanel } from "./config.js";
 import { figure } from "./figure.js";
 import { questionBox } from "./question.js";
@@ -91,6 +92,8 @@ export function charts() {
     stepsPanel(work),
     configPanel(work),
   ];
+  const attention = attentionPanel(work, picture.overlay);
+  readers.element.append(attention.element);
   const [notices, others] = [
     div("stack"),
     h("div", { className: "others", role: "group", ariaLabel: "The best charts" }),
@@ -157,8 +160,10 @@ export function charts() {
       (own) => own !== panel,
     );
     readers.update();
+    attention.update();
     if (!pause && !answers.isLoading) {
       marks.want(isCurrent ? sized() : null);
+      attention.load(isCurrent ? sized() : null);
       readers.load(isCurrent && overview !== null);
     }
     picture.describe(

@@ -136,7 +136,8 @@ fn people_may_go_on_joining_once_their_words_are_in_models_prompts() {
 fn the_rules_leave_people_out_of_the_report_and_deletion_leaves_no_trace() {
     let folder = Folder::new("custom", &[("faster_than = 0.0", "faster_than = 2.0")]);
     let venue = folder.venue();
-    let ways: [(&str, fn(&Value) -> Response); 3] = [
+    type Way = fn(&Value) -> Response;
+    let ways: [(&str, Way); 3] = [
         ("careful-id", plainly),
         ("careless-id", |page| Response { choice: Some(1), text: "a private remark".into(), ..plainly(page) }),
         ("hasty-id", |page| Response { seconds: 1.0, ..plainly(page) }),

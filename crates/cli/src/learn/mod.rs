@@ -1,6 +1,7 @@
 //! `chartsight train` and `chartsight eval`.
 
 mod ask;
+mod attention;
 mod preference;
 mod takeaways;
 
@@ -19,6 +20,8 @@ pub enum Train {
     Preference(preference::Train),
     /// The model of what readers take away from bars
     Takeaways(takeaways::Train),
+    /// The weights of the cues by which `look` predicts attention
+    Look(attention::Look),
 }
 
 #[derive(Subcommand)]
@@ -31,6 +34,8 @@ pub enum Eval {
     Takeaways(takeaways::Eval),
     /// Coverage and accuracy of `check` on labelled claims
     Claims(takeaways::Claims),
+    /// CC, NSS, AUC, SIM and KL of predicted attention, with the floor and the ceiling
+    Attention(attention::Eval),
 }
 
 fn minutes(text: &str) -> Result<Duration, &'static str> {
@@ -50,6 +55,7 @@ pub fn train(arguments: Train, json: bool, seed: u64) -> Outcome {
     match arguments {
         Train::Ask(arguments) => ask::train(arguments, json, seed),
         Train::Preference(arguments) => preference::train(arguments, json, seed),
+        Train::Look(arguments) => attention::look(arguments, json),
         Train::Takeaways(arguments) => takeaways::train(arguments, json),
     }
 }
@@ -59,6 +65,7 @@ pub fn eval(arguments: Eval, json: bool, seed: u64) -> Outcome {
         Eval::Ask(arguments) => ask::eval(arguments, json),
         Eval::Preference(arguments) => preference::eval(arguments, json, seed),
         Eval::Takeaways(arguments) => takeaways::eval(arguments, json),
+        Eval::Attention(arguments) => attention::eval(arguments, json, seed),
         Eval::Claims(arguments) => takeaways::claims(arguments, json, seed),
     }
 }

@@ -165,6 +165,14 @@ test("takeaways light their marks, and a message ranks the layouts", async (t) =
   await page.locator("#way-0", { hasText: "Overlaid" }).click();
   await eventually(title(page), "B beats A in every store");
   await inspect(page, "message");
+  await page.getByLabel("Show attention on the chart").check();
+  const onTitle = async () =>
+    parseInt(await page.locator(".part", { hasText: "title" }).locator("> :last-child").innerText());
+  const [usual, slider] = [await onTitle(), page.getByRole("slider")];
+  await slider.press("End");
+  await eventually(async () => (await onTitle()) > usual, true);
+  await page.locator(".heat").waitFor();
+  await inspect(page, "attention");
 });
 
 test("one click mends a problem, in a chart of ours or a specification", async (t) => {

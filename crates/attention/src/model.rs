@@ -1,0 +1,148 @@
+//! Weighs the cues.
+
+use std::path::Path;
+
+use scene::Rect;
+use serde::{Deserialize, Serialize};
+
+use crate::cues::{CUES, SIGMA};
+use crate::{Error, Literacy, Map, Part, Result, Sight};
+
+/// The name of a model's file in its folder.
+pub const FILE: &str = "look.json";
+const FORMAT: u32 = 1;
+/// The share of attention that is assumed to go to what a question names.
+const NAMED: f32 = 0.4;
+
+/// The weight of each cue for a reader who has a question.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    pub(crate) format: u32,
+    /// The number of charts that it was fitted to.
+    pub charts: usize,
+    /// The weights, by the cues' names.
+    pub weights: Vec<(String, f64)>,
+}
+
+/// Where readers are predicted to look.
+#[derive(Debug, Clone)]
+pub struct Look {
+    /// The share of attention in each cell.
+    pub map: Map,
+    /// The share on each of [`Part::ALL`].
+    pub shares: [f64; 5],
+    /// What the prediction rests on.
+    pub basis: String,
+    scale: f64,
+}
+
+impl Look {
+    /// The share of attention that falls on some rectangles of the picture, or within a glance of them.
+    pub fn share_near(&self, rects: &[Rect]) -> f64 {
+        let mut near = Map::new(self.map.size());
+        rects.iter().for_each(|&rect| near.fill(crate::sight::scaled(rect, self.scale).grown(1.5 * SIGMA), 1.0));
+        near.values.iter().zip(&self.map.values).map(|(near, share)| f64::from(near.min(1.0) * share)).sum()
+    }
+}
+
+impl Model {
+    pub(crate) fn new(charts: usize, weights: &[f64]) -> Self {
+        Self {
+            format: FORMAT,
+            charts,
+            weights: CUES
+                .iter()
+                .zip(weights)
+                .map(|((name, ..), weight)| (name.to_string(), (weight * 1e3).round() / 1e3))
+                .collect(),
+        }
+    }
+
+    /// The built-in one.
+    pub fn embedded() -> Self {
+        serde_json::from_str(include_str!("../weights/look.json")).expect("the embedded model is valid")
+    }
+
+    /// One that was trained.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE);
+        let model: Self = serde_json::from_slice(&std::fs::read(&path).map_err(|error| Error::new(&path, error))?)
+            .map_err(|error| Error::new(&path, error))?;
+        match model
+            .weights
+            .iter()
+            .find(|(name, weight)| !(0.0..=1e3).contains(weight) || CUES.iter().all(|(own, ..)| own != name))
+        {
+            _ if model.format != FORMAT => Err(Error::new(
+                &path,
+                format!("it is in format {}, and this version of Chartsight reads format {FORMAT}", model.format),
+            )),
+            Some((name, _)) => Err(Error::new(&path, format!("\"{name}\" is no cue, or its weight is out of range"))),
+            None => Ok(model),
+        }
+    }
+
+    pub(crate) fn mix(&self, sight: &Sight, cues: &[Map]) -> Map {
+        let mut map = Map::new(sight.marks.size());
+        for ((name, _, usual), cue) in CUES.iter().zip(cues) {
+            let fitted = self.weights.iter().find(|(own, _)| own == name).map_or(0.0, |(_, weight)| *weight);
+            map.add(cue, if sight.asks.is_some() { fitted } else { *usual } as f32);
+        }
+        let mut map = map.normalised();
+        if !sight.named.is_empty() {
+            map.add(
+                &sight.rects(sight.named.iter().map(|&rect| (rect, 1.0))).blurred(SIGMA).normalised(),
+                NAMED / (1.0 - NAMED),
+            );
+        }
+        map.normalised()
+    }
+
+    /// Predicts where readers look: those of some literacy, or all together.
+    pub fn look(&self, sight: &Sight, literacy: Option<Literacy>) -> Look {
+        let (mut map, mut shares) = (self.mix(sight, &sight.cues()), [0.0; 5]);
+        // A cell's attention is divided among the parts by how near it is to each. Far from all, it is the marks'.
+        let nearness = Part::ALL.map(|(_, part)| {
+            let mut own = sight.text(part);
+            own.add(&sight.marks, if part == Part::Marks { 0.5 } else { 0.0 });
+            own.blurred(SIGMA)
+        });
+        let factors = Part::ALL.map(|(_, part)| literacy.map_or(1.0, |literacy| literacy.factor(part)));
+        for (at, value) in map.values.iter_mut().enumerate() {
+            let near = Part::ALL.map(|(_, part)| {
+                f64::from(nearness[part as usize].values[at]) + if part == Part::Marks { 1e-3 } else { 0.0 }
+            });
+            let own: [f64; 5] =
+                std::array::from_fn(|part| f64::from(*value) * near[part] / near.iter().sum::<f64>() * factors[part]);
+            shares.iter_mut().zip(own).for_each(|(share, own)| *share += own);
+            *value = own.iter().sum::<f64>() as f32;
+        }
+        let fitted =
+            format!("The weights were fitted to people who answered a question about each of {} charts.", self.charts);
+        let basis = [
+            if sight.is_scene {
+                "The chart's parts are known."
+            } else {
+                "The chart's parts were found in its pixels, and its text was not read."
+            },
+            if sight.asks.is_some() {
+                &fitted
+            } else {
+                "With no question, the weights are set by judgement and not fitted to people."
+            },
+            if sight.named.is_empty() { "" } else { "What the question names is assumed to draw 40% of attention." },
+            if literacy.is_some() {
+                "The effect of literacy is calibrated to published averages, and not trained on people."
+            } else {
+                ""
+            },
+        ];
+        let basis = Vec::from_iter(basis.into_iter().filter(|sentence| !sentence.is_empty())).join(" ");
+        Look {
+            shares: shares.map(|share| share / shares.iter().sum::<f64>()),
+            map: map.normalised(),
+            basis,
+            scale: sight.scale,
+        }
+    }
+}
