@@ -1,15 +1,12 @@
 //! Fits the weights to people's maps, and scores them.
 
-use std::path::Path;
-
 use rayon::prelude::*;
 use scene::Point;
 use serde::Serialize;
 
 use crate::cues::CUES;
-use crate::points::{Case, read};
 use crate::scores::standardised;
-use crate::{Error, Map, Model, Result, Scores, Sight};
+use crate::{Case, Cohort, Error, Map, Model, Predictor, Result, Scores, Sight};
 
 /// How hard the weights are drawn towards being alike, against the sum of the charts' correlations.
 const PULL: f64 = 0.6;
@@ -49,11 +46,11 @@ fn looked<'a>(case: &Case, points: impl Iterator<Item = &'a Point>, sigma: f64) 
 }
 
 impl Seen {
-    fn all(folder: &Path, sigma: f64) -> Result<Vec<Self>> {
+    fn all(cohort: Cohort, sigma: f64) -> Vec<Self> {
         let see = |case: Case| {
             let (sight, (truth, visits)) = (
                 Sight::of_picture(&case.picture, &case.question),
-                looked(&case, case.viewings.iter().flatten(), sigma),
+                looked(&case, case.viewings.iter().flat_map(|own| &own.points), sigma),
             );
             let cues = sight.cues();
             let centred =
@@ -66,7 +63,12 @@ impl Seen {
                 .collect();
             Self { case, sight, cues, truth, visits, moments }
         };
-        Ok(read(folder)?.into_par_iter().map(see).collect())
+        cohort
+            .cases
+            .into_par_iter()
+            .filter(|case| case.viewings.iter().any(|own| !own.points.is_empty()))
+            .map(see)
+            .collect()
     }
 
     fn score(&self, guess: &Map) -> Scores {
@@ -74,8 +76,11 @@ impl Seen {
     }
 
     fn halves(&self, sigma: f64, seed: u64) -> Option<Scores> {
-        let (mut people, mut random) =
-            (Some(Vec::from_iter(&self.case.viewings)).filter(|all| all.len() > 1)?, fastrand::Rng::with_seed(seed));
+        let (mut people, mut random) = (
+            Some(Vec::from_iter(self.case.viewings.iter().map(|own| &own.points).filter(|points| !points.is_empty())))
+                .filter(|all| all.len() > 1)?,
+            fastrand::Rng::with_seed(seed),
+        );
         let split = |_| {
             random.shuffle(&mut people);
             let (one, other) = people.split_at(people.len() / 2);
@@ -113,17 +118,17 @@ fn fit<'a>(cases: impl Iterator<Item = &'a Seen>) -> Option<Model> {
     Some(Model::new(std::collections::BTreeSet::from_iter(cases.iter().map(|seen| &seen.case.image)).len(), &weights))
 }
 
-/// Fits the weights to a folder with `points.csv`, `tasks.csv` and `images`. `sigma` blurs the points, in pixels.
-pub fn train(folder: &Path, sigma: f64) -> Result<Model> {
-    fit(Seen::all(folder, sigma)?.iter())
-        .ok_or(Error::new(folder, "the weights are for readers with a question, and tasks.csv gives none"))
+/// Fits the weights to people's points, which `sigma` pixels blur.
+pub fn train(cohort: Cohort, sigma: f64) -> Result<Model> {
+    fit(Seen::all(cohort, sigma).iter())
+        .ok_or(Error::Unfit("the weights are for readers with a question, and no picture has one".into()))
 }
 
-/// Scores a model on such a folder.
-pub fn evaluate(folder: &Path, model: &Model, sigma: f64, seed: u64) -> Result<Evaluation> {
-    let all = Seen::all(folder, sigma)?;
+/// Scores a model on them.
+pub fn evaluate(cohort: Cohort, predictor: &Predictor, sigma: f64, seed: u64) -> Result<Evaluation> {
+    let all = Seen::all(cohort, sigma);
     if all.iter().all(|seen| seen.case.image == all[0].case.image) {
-        return Err(Error::new(folder, "the floor needs at least two pictures"));
+        return Err(Error::Unfit("the floor needs points on at least two pictures".into()));
     }
     let squares = Vec::from_iter(all.iter().map(|seen| seen.truth.resized([128; 2]).normalised()));
     let score = |seen: &Seen| {
@@ -131,14 +136,18 @@ pub fn evaluate(folder: &Path, model: &Model, sigma: f64, seed: u64) -> Result<E
             (all.iter().zip(&squares).filter(|(other, _)| other.case.image != seen.case.image), Map::new([128; 2]));
         others.clone().for_each(|(_, square)| floor.add(square, 1.0));
         let predicted = |model: &Model| seen.score(&model.mix(&seen.sight, &seen.cues));
-        [
-            Some(predicted(model)),
+        let own = match predictor {
+            Predictor::Cues(model) => predicted(model),
+            Predictor::Trained(model) => seen.score(&model.map(&seen.case.picture, &seen.case.question, None)?),
+        };
+        Ok([
+            Some(own),
             fit(others.map(|(other, _)| other)).as_ref().map(predicted),
             Some(seen.score(&floor)),
             seen.halves(sigma, seed),
-        ]
+        ])
     };
-    let rows: Vec<[Option<Scores>; 4]> = all.par_iter().map(score).collect();
+    let rows: Vec<[Option<Scores>; 4]> = all.par_iter().map(score).collect::<Result<_>>()?;
     let [prediction, left_out, floor, ceiling] = [0, 1, 2, 3].map(|at| {
         Some(rows.iter().filter_map(move |row| row[at])).filter(|all| all.clone().count() > 0).map(Scores::mean)
     });

@@ -17,6 +17,18 @@ pub enum Test {
     Sgl,
 }
 
+impl Test {
+    /// The test with a name: its own, or that of the part of our study that stands for it.
+    pub fn named(name: &str) -> Option<Self> {
+        match &*table::words(name).concat() {
+            "minivlat" | "vlat" | "basic" => Some(Self::MiniVlat),
+            "calvi" | "misleading" => Some(Self::Calvi),
+            "sgl" | "selfrating" => Some(Self::Sgl),
+            _ => None,
+        }
+    }
+}
+
 /// For each test, the overlap of novices' and of experts' attention with the title, the labels and the legend.
 const OVERLAPS: [[[f64; 2]; 3]; 3] = [
     [[0.042, 0.090], [0.060, 0.128], [0.094, 0.124]],

@@ -6,11 +6,10 @@ use scene::Rect;
 use serde::{Deserialize, Serialize};
 
 use crate::cues::{CUES, SIGMA};
-use crate::{Error, Literacy, Map, Part, Result, Sight};
+use crate::{Error, Lit2Sal, Literacy, Map, Part, Result, Sight, stored};
 
 /// The name of a model's file in its folder.
 pub const FILE: &str = "look.json";
-const FORMAT: u32 = 1;
 /// The share of attention that is assumed to go to what a question names.
 const NAMED: f32 = 0.4;
 
@@ -37,6 +36,33 @@ pub struct Look {
 }
 
 impl Look {
+    /// Divides a map among the parts, and shifts it for a literacy.
+    pub(crate) fn new(sight: &Sight, mut map: Map, literacy: Option<Literacy>, basis: String) -> Self {
+        let mut shares = [0.0; 5];
+        // A cell's attention is divided among the parts by how near it is to each. Far from all, it is the marks'.
+        let nearness = Part::ALL.map(|(_, part)| {
+            let mut own = sight.text(part);
+            own.add(&sight.marks, if part == Part::Marks { 0.5 } else { 0.0 });
+            own.blurred(SIGMA)
+        });
+        let factors = Part::ALL.map(|(_, part)| literacy.map_or(1.0, |literacy| literacy.factor(part)));
+        for (at, value) in map.values.iter_mut().enumerate() {
+            let near = Part::ALL.map(|(_, part)| {
+                f64::from(nearness[part as usize].values[at]) + if part == Part::Marks { 1e-3 } else { 0.0 }
+            });
+            let own: [f64; 5] =
+                std::array::from_fn(|part| f64::from(*value) * near[part] / near.iter().sum::<f64>() * factors[part]);
+            shares.iter_mut().zip(own).for_each(|(share, own)| *share += own);
+            *value = own.iter().sum::<f64>() as f32;
+        }
+        Self {
+            shares: shares.map(|share| share / shares.iter().sum::<f64>()),
+            map: map.normalised(),
+            basis,
+            scale: sight.scale,
+        }
+    }
+
     /// The share of attention that falls on some rectangles of the picture, or within a glance of them.
     pub fn share_near(&self, rects: &[Rect]) -> f64 {
         let mut near = Map::new(self.map.size());
@@ -48,7 +74,7 @@ impl Look {
 impl Model {
     pub(crate) fn new(charts: usize, weights: &[f64]) -> Self {
         Self {
-            format: FORMAT,
+            format: stored::FORMAT,
             charts,
             weights: CUES
                 .iter()
@@ -63,21 +89,14 @@ impl Model {
         serde_json::from_str(include_str!("../weights/look.json")).expect("the embedded model is valid")
     }
 
-    /// One that was trained.
-    pub fn load(folder: &Path) -> Result<Self> {
-        let path = folder.join(FILE);
-        let model: Self = serde_json::from_slice(&std::fs::read(&path).map_err(|error| Error::new(&path, error))?)
-            .map_err(|error| Error::new(&path, error))?;
+    fn load(path: &Path) -> Result<Self> {
+        let model: Self = stored::record(path)?;
         match model
             .weights
             .iter()
             .find(|(name, weight)| !(0.0..=1e3).contains(weight) || CUES.iter().all(|(own, ..)| own != name))
         {
-            _ if model.format != FORMAT => Err(Error::new(
-                &path,
-                format!("it is in format {}, and this version of Chartsight reads format {FORMAT}", model.format),
-            )),
-            Some((name, _)) => Err(Error::new(&path, format!("\"{name}\" is no cue, or its weight is out of range"))),
+            Some((name, _)) => Err(Error::new(path, format!("\"{name}\" is no cue, or its weight is out of range"))),
             None => Ok(model),
         }
     }
@@ -100,23 +119,6 @@ impl Model {
 
     /// Predicts where readers look: those of some literacy, or all together.
     pub fn look(&self, sight: &Sight, literacy: Option<Literacy>) -> Look {
-        let (mut map, mut shares) = (self.mix(sight, &sight.cues()), [0.0; 5]);
-        // A cell's attention is divided among the parts by how near it is to each. Far from all, it is the marks'.
-        let nearness = Part::ALL.map(|(_, part)| {
-            let mut own = sight.text(part);
-            own.add(&sight.marks, if part == Part::Marks { 0.5 } else { 0.0 });
-            own.blurred(SIGMA)
-        });
-        let factors = Part::ALL.map(|(_, part)| literacy.map_or(1.0, |literacy| literacy.factor(part)));
-        for (at, value) in map.values.iter_mut().enumerate() {
-            let near = Part::ALL.map(|(_, part)| {
-                f64::from(nearness[part as usize].values[at]) + if part == Part::Marks { 1e-3 } else { 0.0 }
-            });
-            let own: [f64; 5] =
-                std::array::from_fn(|part| f64::from(*value) * near[part] / near.iter().sum::<f64>() * factors[part]);
-            shares.iter_mut().zip(own).for_each(|(share, own)| *share += own);
-            *value = own.iter().sum::<f64>() as f32;
-        }
         let fitted =
             format!("The weights were fitted to people who answered a question about each of {} charts.", self.charts);
         let basis = [
@@ -138,11 +140,30 @@ impl Model {
             },
         ];
         let basis = Vec::from_iter(basis.into_iter().filter(|sentence| !sentence.is_empty())).join(" ");
-        Look {
-            shares: shares.map(|share| share / shares.iter().sum::<f64>()),
-            map: map.normalised(),
-            basis,
-            scale: sight.scale,
-        }
+        Look::new(sight, self.mix(sight, &sight.cues()), literacy, basis)
+    }
+}
+
+/// Either kind of model.
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum Predictor {
+    Cues(Model),
+    Trained(Box<Lit2Sal>),
+}
+
+impl Default for Predictor {
+    fn default() -> Self {
+        Self::Cues(Model::embedded())
+    }
+}
+
+impl Predictor {
+    /// Whichever a folder holds.
+    pub fn load(folder: &Path) -> Result<Self> {
+        Ok(if folder.join(FILE).exists() {
+            Self::Cues(Model::load(&folder.join(FILE))?)
+        } else {
+            Self::Trained(Lit2Sal::load(folder)?.into())
+        })
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::Map;
 
 /// Higher is better, but for `kl`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, serde::Deserialize)]
 #[allow(missing_docs, reason = "the names are the field's")]
 pub struct Scores {
     pub cc: f64,

@@ -76,7 +76,7 @@ impl Sight {
 
     /// A chart's own parts, with the labels and marks that a question names.
     pub fn of_plot(plot: &Plot, question: &str) -> Result<Self, scene::Error> {
-        let ((scene, places), words) = (plot.scene_with_places(), table::words(question));
+        let ((scene, mut places), words) = (plot.scene_with_places(), table::words(question));
         let scale = CELLS / scene.width.max(scene.height);
         let marks = scene.shapes.iter().filter(|shape| shape.role == Role::Mark).cloned().collect();
         // A very long, thin chart still has a few pixels across.
@@ -111,6 +111,10 @@ impl Sight {
             edges.fill(rect, pixels::TEXT_CONTRAST);
             texts.push((rect, part));
             named.extend(text.filter(|text| part != Part::Title && is_named(text)).map(|_| rect));
+        }
+        // A value is read where it is written, if it is.
+        for label in scene.shapes.iter().filter(|shape| shape.role == Role::MarkLabel) {
+            label.datum.into_iter().for_each(|row| places[row] = label.bounds().center());
         }
         let (channels, at) = (plot.channels(), |row: usize| places[row].map(|side| side * scale));
         let mentions = |datum: &chart::Datum| {

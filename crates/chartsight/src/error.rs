@@ -12,6 +12,10 @@ pub enum Error {
     Network { name: String, cause: network::Error },
     #[error("it was stopped, since nobody waits for it")]
     Stopped,
+    #[error(
+        "literacy is told only by a model trained on your own participants, and is never guessed. Collect them with `chartsight study new literacy studies/mine` and `chartsight serve`, train with `chartsight train literacy studies/mine -o ./model`, and give --model ./model"
+    )]
+    NoLiteracyModel,
     #[error(transparent)]
     Attention(#[from] attention::Error),
     #[error(transparent)]

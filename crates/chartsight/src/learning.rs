@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::{
-    Alignment, Choice, ClaimScores, Error, Evaluation, LookModel, LookScores, Model, Output, PreferenceModel,
-    PreferenceTraining, Report, Result, Selection, Split, TakeawayModel, TakeawayScores, Training,
+    Alignment, Choice, ClaimScores, Error, Evaluation, Model, Output, PreferenceModel, PreferenceTraining, Report,
+    Result, Selection, Split, TakeawayModel, TakeawayScores, Training,
 };
 
-fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+pub(crate) fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
     Output::new(&folder.join(name), [])?.write(bytes)
 }
@@ -88,21 +88,4 @@ pub fn evaluate_claims(data: &Path, split: Split, seed: u64, verdicts: Option<&P
         Output::new(path, sets.iter().map(|set| &*set.path))?.write(lines(outcomes).as_bytes())?;
     }
     Ok(sets)
-}
-
-/// The model of attention in the folder that `--model` names.
-pub fn load_look(name: &str) -> Result<LookModel> {
-    Ok(LookModel::load(&Choice::folder(name)?)?)
-}
-
-/// Fits the weights of the cues to the points under `data`, blurred by `sigma` pixels, and writes them to a folder.
-pub fn train_look(data: &Path, folder: &Path, sigma: f64) -> Result<LookModel> {
-    let model = attention::train(data, sigma)?;
-    save(folder, attention::FILE, format!("{:#}\n", serde_json::json!(model)).as_bytes())?;
-    Ok(model)
-}
-
-/// Scores a model of attention, or the built-in one, on the points under `data`.
-pub fn evaluate_attention(model: Option<LookModel>, data: &Path, sigma: f64, seed: u64) -> Result<LookScores> {
-    Ok(attention::evaluate(data, &model.unwrap_or_else(LookModel::embedded), sigma, seed)?)
 }

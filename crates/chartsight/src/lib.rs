@@ -22,6 +22,7 @@ mod figure;
 mod fixes;
 mod graph;
 mod learning;
+mod literacy;
 mod looking;
 mod output;
 mod prefer;
@@ -34,7 +35,8 @@ pub use ask::{
     Step, Training,
 };
 pub use attention::{
-    Evaluation as LookScores, Literacy, Look, Model as LookModel, Scores as SaliencyScores, Test as LiteracyTest,
+    Evaluation as LookScores, Literacy, Look, Model as LookModel, Predictor as LookPredictor, Scores as SaliencyScores,
+    Test as LiteracyTest, lit2sal, sal2lit,
 };
 pub use chart::{Arrangement, Axis, Chart, Datum, Orientation, Plot, Repair, Style};
 pub use choice::{Assistant, Choice};
@@ -45,8 +47,12 @@ pub use figure::Figure;
 pub use fixes::Fix;
 pub use graph::{Graph, GraphOptions};
 pub use learning::{
-    evaluate_ask, evaluate_attention, evaluate_claims, evaluate_preference, evaluate_takeaways, load_look, load_model,
-    load_preference, load_takeaways, train_ask, train_look, train_preference, train_takeaways,
+    evaluate_ask, evaluate_claims, evaluate_preference, evaluate_takeaways, load_model, load_preference,
+    load_takeaways, train_ask, train_preference, train_takeaways,
+};
+pub use literacy::{
+    SHORT_TEST, estimate_literacy, evaluate_attention, evaluate_literacy, load_look, train_attention, train_literacy,
+    train_look,
 };
 pub use llm::{Chat, Client, DryRun, Target};
 pub use looking::{Attention, Gaze, Missed, Viewed};

@@ -1,6 +1,7 @@
 //! Where readers will look, and what they may miss.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use attention::{Part, Sight};
 use scene::{Bitmap, Geometry, Rect, Role};
@@ -8,7 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::output::{PNG_SCALE, by_ending};
-use crate::{Error, Figure, Literacy, LiteracyTest, Look, LookModel, Problem, Reach, Result};
+use crate::{Error, Figure, Literacy, LiteracyTest, Look, LookModel, LookPredictor, Problem, Reach, Result};
 
 /// What gets less than this share of a novice's attention is called likely to be missed. It is a judgement.
 const MISSED: f64 = 0.06;
@@ -28,8 +29,8 @@ pub struct Gaze {
     pub question: String,
     /// Their literacy; none for all readers together.
     pub literacy: Option<Literacy>,
-    /// The model of readers, if not the built-in one.
-    pub model: Option<LookModel>,
+    /// The model of readers.
+    pub model: Arc<LookPredictor>,
 }
 
 /// A prediction of attention.
@@ -85,10 +86,13 @@ impl Viewed {
             Self::Chart(figure) => Sight::of_plot(&figure.plot, question)?,
             Self::Picture(picture) => Sight::of_picture(picture, question),
         };
-        Ok(Attention {
-            look: model.clone().unwrap_or_else(LookModel::embedded).look(&sight, *literacy),
-            size: sight.pixels,
-        })
+        let look = match &**model {
+            LookPredictor::Cues(model) => model.look(&sight, *literacy),
+            LookPredictor::Trained(model) => {
+                model.look(&self.picture(1.0)?, &sight, question, literacy.map(|own| own.level))?
+            }
+        };
+        Ok(Attention { look, size: sight.pixels })
     }
 
     /// A PNG of a heat map over the picture.

@@ -9,9 +9,6 @@ use serde_json::json;
 use crate::flags::Open;
 use crate::{Outcome, terminal};
 
-pub const TESTS: [(&str, LiteracyTest); 3] =
-    [("mini-vlat", LiteracyTest::MiniVlat), ("calvi", LiteracyTest::Calvi), ("sgl", LiteracyTest::Sgl)];
-
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A .chart.json file, a Vega-Lite specification, or a PNG or JPEG
@@ -22,8 +19,8 @@ pub struct Arguments {
     /// The reader's literacy, from 0 for a novice to 1 for an expert
     #[arg(long, value_name = "LEVEL", value_parser = |text: &str| text.parse().ok().filter(|level: &f64| (0.0..=1.0).contains(level)).ok_or("give a number from 0 to 1"))]
     literacy: Option<f64>,
-    /// The test that measures it: mini-vlat, calvi, or sgl for self-rating
-    #[arg(long, default_value = "mini-vlat", value_parser = test)]
+    /// The test that measures it: mini-vlat, calvi, or sgl for self-rating; a trained model has its own
+    #[arg(long, default_value = "mini-vlat", value_parser = |name: &str| LiteracyTest::named(name).ok_or("give mini-vlat, calvi or sgl"))]
     test: LiteracyTest,
     /// Set experts beside novices, with their difference
     #[arg(long, conflicts_with_all = ["literacy", "map"])]
@@ -39,14 +36,6 @@ pub struct Arguments {
     model: Option<String>,
     #[command(flatten)]
     open: Open,
-}
-
-pub fn test(name: &str) -> Result<LiteracyTest, &'static str> {
-    TESTS
-        .iter()
-        .find(|(own, _)| own.eq_ignore_ascii_case(name))
-        .map(|(_, test)| *test)
-        .ok_or("give mini-vlat, calvi or sgl")
 }
 
 fn png(name: &str) -> Result<PathBuf, &'static str> {
@@ -77,7 +66,7 @@ pub fn run(
     let gaze = Gaze {
         question,
         literacy: literacy.map(|level| Literacy { level, test }),
-        model: model.as_deref().map(chartsight::load_look).transpose()?,
+        model: chartsight::load_look(model.as_deref())?.into(),
     };
     let attention = viewed.look(&gaze)?;
     let (mut object, mut text) =

@@ -50,6 +50,8 @@ enum Command {
     Check(check::Arguments),
     /// Predict where readers look at a chart or a picture of one
     Look(look::Arguments),
+    /// Estimate literacy from where people looked, with a model that you have trained
+    Literacy(learn::literacy::Estimate),
     /// Draw a network, and state its facts
     Draw(Box<draw::Arguments>),
     /// Predict which of several drawings of one network people prefer
@@ -75,6 +77,7 @@ fn main() -> ExitCode {
         Command::Read(arguments) => read::run(arguments, json),
         Command::Check(arguments) => check::run(arguments, json),
         Command::Look(arguments) => look::run(arguments, json),
+        Command::Literacy(arguments) => learn::literacy::estimate(arguments, json),
         Command::Draw(arguments) => draw::run(*arguments, json, seed),
         Command::Prefer(arguments) => prefer::run(arguments, json),
         Command::Study(command) => study::run(command, json, seed),

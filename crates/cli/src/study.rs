@@ -210,8 +210,8 @@ pub fn run(command: Command, json: bool, seed: u64) -> Outcome {
                 json,
                 json!(done),
                 &format!(
-                    "Answers added: {}. Already there: {}. Codes corrected: {}.",
-                    done.added, done.known, done.corrected
+                    "Answers added: {}. Already there: {}. Codes corrected: {}. With clicks: {}.",
+                    done.added, done.known, done.corrected, done.looks
                 ),
             )
         }

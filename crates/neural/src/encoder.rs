@@ -1,17 +1,13 @@
-//! A BERT-style sentence encoder, used here to give each entry of its vocabulary a vector.
+//! A BERT-style encoder of text.
 
-use std::io::Read;
-use std::path::Path;
-use std::time::Duration;
-
-use candle_core::{DType, Device, Tensor};
-use candle_nn::VarBuilder;
+use candle_core::{Device, Tensor};
 use candle_transformers::models::bert::{BertModel, Config};
 use tokenizers::Tokenizer;
 
-use crate::Error;
+use crate::hub::Base;
+use crate::{Error, Fallible};
 
-type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+const MOST_TOKENS: usize = 128;
 
 /// A loaded encoder.
 pub struct Encoder {
@@ -23,30 +19,28 @@ pub struct Encoder {
 impl Encoder {
     /// Loads a model from a folder or, by name, from Hugging Face.
     pub fn load(name: &str) -> Result<Self, Error> {
-        let file = |file: &str| -> Fallible<Vec<u8>> {
-            if Path::new(name).is_dir() {
-                return Ok(std::fs::read(Path::new(name).join(file))?);
-            }
-            let mut bytes = Vec::new();
-            let agent =
-                ureq::AgentBuilder::new().try_proxy_from_env(true).timeout_read(Duration::from_secs(300)).build();
-            agent
-                .get(&format!("https://huggingface.co/{name}/resolve/main/{file}"))
-                .call()?
-                .into_reader()
-                .read_to_end(&mut bytes)?;
-            Ok(bytes)
-        };
-        let load = || -> Fallible<Self> {
-            let config: Config = serde_json::from_slice(&file("config.json")?)?;
-            let weights = VarBuilder::from_buffered_safetensors(file("model.safetensors")?, DType::F32, &Device::Cpu)?;
+        let load = |base: &Base| -> Fallible<Self> {
+            let config: Config = serde_json::from_slice(&base.read("config.json")?)?;
             Ok(Self {
                 name: name.to_owned(),
-                model: BertModel::load(weights, &config)?,
-                tokenizer: Tokenizer::from_bytes(file("tokenizer.json")?)?,
+                model: BertModel::load(base.weights("bert.")?, &config)?,
+                tokenizer: Tokenizer::from_bytes(base.read("tokenizer.json")?)?,
             })
         };
-        load().map_err(|cause| Error { model: name.to_owned(), cause: cause.to_string() })
+        Base(name).blame(load(&Base(name)))
+    }
+
+    /// A row for each of the first 128 tokens of a text.
+    pub fn tokens(&self, text: &str) -> Result<Tensor, Error> {
+        let encode = || -> Fallible<_> {
+            let ids = Tensor::from_iter(
+                self.tokenizer.encode(text, true)?.get_ids().iter().take(MOST_TOKENS).copied(),
+                &Device::Cpu,
+            )?
+            .unsqueeze(0)?;
+            Ok(self.model.forward(&ids, &ids.zeros_like()?, None)?.squeeze(0)?)
+        };
+        Base(&self.name).blame(encode())
     }
 
     /// The entries of its vocabulary in order, which is roughly from the most frequent.
@@ -63,6 +57,6 @@ impl Encoder {
             let ids = Tensor::from_vec(ids, (entries.len(), 3), &Device::Cpu)?;
             Ok(self.model.forward(&ids, &ids.zeros_like()?, None)?.mean(1)?.to_vec2()?)
         };
-        embed().map_err(|cause| Error { model: self.name.clone(), cause: cause.to_string() })
+        Base(&self.name).blame(embed())
     }
 }

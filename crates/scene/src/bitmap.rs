@@ -1,5 +1,6 @@
 //! Pictures as pixels.
 
+use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader, Limits};
 
@@ -8,7 +9,7 @@ use crate::Error;
 const LONGEST_SIDE: u32 = 10_000;
 
 /// An opaque picture.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Bitmap {
     /// Its width.
     pub width: usize,
@@ -37,12 +38,25 @@ impl Bitmap {
         Ok(Self { width, height, pixels: image.into_rgba8().as_chunks::<4>().0.iter().map(on_white).collect() })
     }
 
+    /// A JPEG, for where size matters more than sharpness.
+    pub fn to_jpeg(&self) -> Result<Vec<u8>, Error> {
+        let mut file = Vec::new();
+        self.write(JpegEncoder::new_with_quality(&mut file, 82)).map(|()| file)
+    }
+
+    fn write(&self, encoder: impl ImageEncoder) -> Result<(), Error> {
+        let written = encoder.write_image(
+            self.pixels.as_flattened(),
+            self.width as u32,
+            self.height as u32,
+            ExtendedColorType::Rgb8,
+        );
+        written.map_err(|error| Error::Render(error.to_string()))
+    }
+
     /// A PNG with no metadata.
     pub fn to_png(&self) -> Result<Vec<u8>, Error> {
         let mut file = Vec::new();
-        PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive)
-            .write_image(self.pixels.as_flattened(), self.width as u32, self.height as u32, ExtendedColorType::Rgb8)
-            .map_err(|error| Error::Render(error.to_string()))?;
-        Ok(file)
+        self.write(PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive)).map(|()| file)
     }
 }

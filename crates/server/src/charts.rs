@@ -251,7 +251,7 @@ pub async fn attention(app: Shared, Body(view): Body<View<Reader>>) -> Result {
         let gaze = Gaze {
             question: question.chars().take(2000).collect(),
             literacy: literacy.map(|level| Literacy { level, test: *test }),
-            model: None,
+            ..Gaze::default()
         };
         let attention = Viewed::Chart(view.figure(&app)?.into()).look(&gaze)?;
         let mut json = attention.to_json();

@@ -7,7 +7,7 @@ const RESAMPLES: usize = 2000;
 const IN_TAIL: f64 = 25.0;
 
 /// A value, and its interval.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize)]
 pub struct Estimate {
     /// The value itself.
     pub value: f64,

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use crate::people::protocol::Protocol;
 use crate::plan::{Plan, Sources};
 use crate::records::{Fields, Records};
-use crate::{Error, Predictor, Question, Report, Result, Trial, bridges, custom, preference, takeaways};
+use crate::{Error, Predictor, Question, Report, Result, Trial, bridges, custom, literacy, preference, takeaways};
 
 const FORMAT: u32 = 1;
 const MOST_TRIALS: usize = 500_000;
@@ -19,6 +19,8 @@ pub(crate) struct Kind {
     pub name: &'static str,
     /// The design that a new study starts with.
     pub template: &'static str,
+    /// Whether its trials are items, which may have clicks.
+    pub has_items: bool,
     pub plan: fn(&Design, &Sources) -> Result<Plan>,
     /// The built-in predictor's reply.
     pub predict: fn(&Predictor, &Question) -> Result<String>,
@@ -31,10 +33,10 @@ pub(crate) struct Kind {
     pub report: fn(&Records, u64, &mut Report) -> Result<()>,
 }
 
-const ALL: [&Kind; 4] = [&bridges::KIND, &takeaways::KIND, &preference::KIND, &custom::KIND];
+const ALL: [&Kind; 5] = [&bridges::KIND, &takeaways::KIND, &preference::KIND, &literacy::KIND, &custom::KIND];
 
 /// The names of the kinds of study.
-pub const KINDS: [&str; 4] = [ALL[0].name, ALL[1].name, ALL[2].name, ALL[3].name];
+pub const KINDS: [&str; 5] = [ALL[0].name, ALL[1].name, ALL[2].name, ALL[3].name, ALL[4].name];
 
 impl Kind {
     pub fn named(name: &str) -> Result<&'static Self> {

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 use table::{Contents, ReadOptions};
 
+use crate::custom::clicks;
 use crate::design::{Cells, Kind};
 use crate::records::{Place, Records, Status};
 use crate::{Error, Reader, ReaderKind, Result, Study, takeaways};
@@ -28,6 +29,17 @@ pub struct Imported {
     pub known: usize,
     /// The codes that were corrected.
     pub corrected: usize,
+    /// The answers that were given their clicks.
+    pub looks: usize,
+}
+
+/// The rows of a file.
+struct Source<'a> {
+    file: &'a Path,
+    rows: usize,
+    /// Whether it has a column.
+    has: &'a dyn Fn(&str) -> bool,
+    cell: &'a dyn Fn(usize, &str) -> Option<String>,
 }
 
 /// One row for each coded answer, and one for each reply that holds none.
@@ -178,7 +190,17 @@ impl Study {
         // Trials that nobody has answered may as well follow the design's file. Any others stay as they are.
         let kind = match self.adopt(false) {
             Err(Error::Changed { .. }) => self.stored_design()?.0.kind,
-            prepared => prepared?.design.kind,
+            prepared => {
+                // A report of clicks needs their pictures.
+                let prepared = prepared?;
+                prepared
+                    .plan
+                    .pictures()
+                    .iter()
+                    .filter(|_| prepared.design.kind.has_items)
+                    .try_for_each(|picture| crate::study::png(&self.folder, picture).map(drop))?;
+                prepared.design.kind
+            }
         };
         let (transaction, mut imported) = (self.store.transaction()?, Imported::default());
         files.iter().try_for_each(|file| self.import_one(kind, file, &mut imported))?;
@@ -187,7 +209,23 @@ impl Study {
     }
 
     fn import_one(&self, kind: &Kind, file: &Path, imported: &mut Imported) -> Result<()> {
-        let options = ReadOptions::default();
+        let (options, before) = (ReadOptions::default(), self.records(false)?);
+        let converted = |rows: Vec<Json>, imported: &mut Imported| {
+            let cell = |row: usize, name: &str| {
+                Some(&rows[row][name])
+                    .filter(|own| !own.is_null())
+                    .map(|own| own.as_str().map_or_else(|| own.to_string(), Into::into))
+            };
+            self.import_rows(
+                kind,
+                &Source { file, rows: rows.len(), has: &|name| name == "name", cell: &cell },
+                &before,
+                imported,
+            )
+        };
+        if let Some(rows) = kind.has_items.then(|| clicks::of_revisit(file, &before)).transpose()?.flatten() {
+            return converted(rows, imported);
+        }
         let cells = Contents::open(file, &options)
             .and_then(|contents| contents.cells(&options))
             .map_err(|error| Error::file(file, error))?;
@@ -198,16 +236,33 @@ impl Study {
             Some(text.strip_prefix('\'').filter(|rest| scene::inert(rest) == text).unwrap_or(text).to_owned())
                 .filter(|text| !text.is_empty())
         };
+        if kind.has_items && ["x", "y", "image"].iter().all(|name| columns.contains_key(*name)) {
+            return converted(clicks::of_points(file)?, imported);
+        }
+        self.import_rows(
+            kind,
+            &Source { file, rows: cells.rows, has: &|name| columns.contains_key(name), cell: &cell },
+            &before,
+            imported,
+        )
+    }
+
+    fn import_rows(
+        &self,
+        kind: &Kind,
+        &Source { file, rows, has, cell }: &Source,
+        before: &Records,
+        imported: &mut Imported,
+    ) -> Result<()> {
         let fault = |row: usize, cause: String| {
             Error::file(file, format!("row {} of the data cannot be used: {cause}", row + 1))
         };
-        let before = self.records(false)?;
-        let matcher = Matcher::new(&before, |name| columns.contains_key(name));
+        let matcher = Matcher::new(before, has);
         let stored: HashMap<_, _> =
             before.answers.iter().map(|answer| (before.key(answer.place), answer.reply.text.trim())).collect();
         let (mut turns, mut seen, mut coded) =
             (HashMap::<(usize, i64), usize>::default(), HashMap::default(), Vec::new());
-        for row in 0..cells.rows {
+        for row in 0..rows {
             let cell = |name: &str| cell(row, name);
             let (at, reader) =
                 matcher.find(&cell).and_then(|at| Ok((at, reader(&cell)?))).map_err(|cause| fault(row, cause))?;
@@ -223,10 +278,26 @@ impl Study {
             );
             let key = (&*trial.id, reader, sample);
             coded.push((row, at, reader, sample));
-            let is_further = cell("reply").is_none()
-                && cell("item").is_some()
-                && (seen.contains_key(&key) || stored.contains_key(&key));
-            if is_further {
+            let clicks: Vec<crate::Click> =
+                cell("clicks")
+                    .map_or(Ok(Vec::new()), |text| serde_json::from_str(&text))
+                    .map_err(|_| fault(row, "its clicks are not a list of [x, y, milliseconds]".into()))?;
+            let size = &before.stimuli[&trial.stimulus]["picture"][1];
+            if !clicks.iter().all(|click| {
+                [0, 1].iter().all(|&axis| (0.0..=size[axis].as_f64().unwrap_or(-1.0)).contains(&click[axis].into()))
+            }) {
+                return Err(fault(
+                    row,
+                    format!(
+                        "a click lies outside the picture of {}, whose width and height are {size}",
+                        trial.level("name")
+                    ),
+                ));
+            }
+            imported.looks += usize::from(self.store.set_clicks(key, &clicks)?);
+            // A row may only add to a reply that is there: another of its items, or its clicks.
+            let adds = cell("item").is_some() || !clicks.is_empty() && cell("answer").is_none();
+            if cell("reply").is_none() && adds && (seen.contains_key(&key) || stored.contains_key(&key)) {
                 continue;
             }
             let reply = reply(kind, trial, &cell).map_err(|cause| fault(row, cause))?;
@@ -247,17 +318,11 @@ impl Study {
                     for (turn, text) in earlier.into_iter().enumerate() {
                         self.store.add(key, turn, false, &Reply { text, ..Reply::default() }, None)?;
                     }
-                    let clicks: Result<Vec<crate::Click>, _> =
-                        cell("clicks").map_or(Ok(Vec::new()), |text| serde_json::from_str(&text));
-                    self.store.set_clicks(
-                        key,
-                        &clicks.map_err(|_| fault(row, "its clicks are not a list of [x, y, milliseconds]".into()))?,
-                    )?;
                     imported.added += usize::from(self.store.add(key, last, true, &reply, seconds)?);
                 }
             }
         }
-        if kind.name == takeaways::KIND.name && ["type", "accuracy"].iter().any(|name| columns.contains_key(*name)) {
+        if kind.name == takeaways::KIND.name && ["type", "accuracy"].iter().any(|name| has(name)) {
             let records = self.records(false)?;
             let coder = takeaways::Corrector::new(&records)?;
             for (row, trial, reader, sample) in coded {

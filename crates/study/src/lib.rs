@@ -9,6 +9,7 @@ mod design;
 mod exchange;
 mod graphs;
 mod letters;
+mod literacy;
 mod people;
 mod picture;
 mod plan;
@@ -27,6 +28,7 @@ use std::path::{Path, PathBuf};
 
 pub use design::KINDS;
 pub use exchange::Imported;
+pub use literacy::short_test;
 pub use people::roster::Recruitment;
 pub use people::{Venue, secret};
 pub use plan::{Loader, Stimulus, Trial};
@@ -61,6 +63,8 @@ pub enum Error {
     Closed(&'static str),
     #[error("there is no such participant")]
     Stranger,
+    #[error(transparent)]
+    Attention(#[from] attention::Error),
     #[error(transparent)]
     Model(#[from] llm::Error),
     #[error(transparent)]

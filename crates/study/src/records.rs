@@ -84,6 +84,8 @@ pub(crate) struct Code {
 
 #[derive(Default)]
 pub(crate) struct Records {
+    /// The study's folder.
+    pub folder: std::path::PathBuf,
     pub stimuli: HashMap<String, Json>,
     /// The current trials in their order, and then those of earlier designs.
     pub trials: IndexMap<String, Trial>,

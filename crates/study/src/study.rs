@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 const DESIGN: &str = "design.toml";
 const STORE: &str = "answers.sqlite";
-const PICTURES: &str = "stimuli";
+pub(crate) const PICTURES: &str = "stimuli";
 
 /// A design, and the store of its answers.
 pub struct Study {
@@ -107,6 +107,7 @@ impl Study {
     /// All that is stored at one moment or, with `only_people`, all but the answers of models and of those who are left out.
     pub(crate) fn records(&self, only_people: bool) -> Result<Records> {
         let mut records = self.store.records(only_people)?;
+        records.folder.clone_from(&self.folder);
         records.exclude(self.protocol()?.exclude);
         if only_people {
             records.answers = std::mem::take(&mut records.answers)

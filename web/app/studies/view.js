@@ -12,6 +12,7 @@ const KINDS = {
   takeaways: ["Takeaways", "People write what they take away from bars in four layouts."],
   bridges: ["Bridges", "Does a picture of a network bias what people say of it?"],
   preference: ["Preference", "People pick the best of eight drawings of a network."],
+  literacy: ["Literacy", "Where do people look at a chart, and how well do they read it?"],
   custom: ["Your own", "Your questions and pictures, with ratings and BubbleView."],
 };
 

@@ -149,8 +149,9 @@ fn extremes(marks: &[&Blob], [width, _]: [usize; 2]) -> [Option<Point>; 2] {
         .map(|end| end.map(|(_, point)| *point))
 }
 
-fn fitted(picture: &Bitmap) -> Bitmap {
-    let (old, factor) = ([picture.width, picture.height], SIDE / picture.width.max(picture.height) as f64);
+/// A picture with its longer side at some length.
+pub fn fitted(picture: &Bitmap, side: f64) -> Bitmap {
+    let (old, factor) = ([picture.width, picture.height], side / picture.width.max(picture.height) as f64);
     let [width, height] = old.map(|side| ((side as f64 * factor).round() as usize).max(1));
     let channel =
         |at: usize| Map::of(old, |x, y| picture.pixels[y * old[0] + x][at].into()).resized([width, height]).values;
@@ -163,7 +164,7 @@ fn fitted(picture: &Bitmap) -> Bitmap {
 }
 
 pub(crate) fn find(picture: &Bitmap) -> Sight {
-    let planes = Planes::of(&fitted(picture), None);
+    let planes = Planes::of(&fitted(picture, SIDE), None);
     let (texts, [width, height]) = (text::find(&planes), planes.size.map(|side| side as f64));
     let marks = planes.marks(&texts);
     let (keys, ramps) =

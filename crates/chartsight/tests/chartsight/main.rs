@@ -5,6 +5,7 @@ mod drawing;
 mod exploring;
 mod exports;
 mod gallery;
+mod looking;
 mod networks;
 mod people;
 mod plots;

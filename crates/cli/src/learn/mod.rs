@@ -2,6 +2,7 @@
 
 mod ask;
 mod attention;
+pub mod literacy;
 mod preference;
 mod takeaways;
 
@@ -22,6 +23,10 @@ pub enum Train {
     Takeaways(takeaways::Train),
     /// The weights of the cues by which `look` predicts attention
     Look(attention::Look),
+    /// Lit2Sal, which predicts attention from a picture, a question and a literacy
+    Attention(attention::Train),
+    /// Sal2Lit, which tells literacy from where someone looked
+    Literacy(literacy::Train),
 }
 
 #[derive(Subcommand)]
@@ -36,6 +41,8 @@ pub enum Eval {
     Claims(takeaways::Claims),
     /// CC, NSS, AUC, SIM and KL of predicted attention, with the floor and the ceiling
     Attention(attention::Eval),
+    /// Scores, polynomial fits and components of answers to tests of literacy
+    Literacy(literacy::Eval),
 }
 
 fn minutes(text: &str) -> Result<Duration, &'static str> {
@@ -55,6 +62,8 @@ pub fn train(arguments: Train, json: bool, seed: u64) -> Outcome {
     match arguments {
         Train::Ask(arguments) => ask::train(arguments, json, seed),
         Train::Preference(arguments) => preference::train(arguments, json, seed),
+        Train::Attention(arguments) => attention::train(arguments, json, seed),
+        Train::Literacy(arguments) => literacy::train(arguments, json, seed),
         Train::Look(arguments) => attention::look(arguments, json),
         Train::Takeaways(arguments) => takeaways::train(arguments, json),
     }
@@ -66,6 +75,7 @@ pub fn eval(arguments: Eval, json: bool, seed: u64) -> Outcome {
         Eval::Preference(arguments) => preference::eval(arguments, json, seed),
         Eval::Takeaways(arguments) => takeaways::eval(arguments, json),
         Eval::Attention(arguments) => attention::eval(arguments, json, seed),
+        Eval::Literacy(arguments) => literacy::eval(arguments, json),
         Eval::Claims(arguments) => takeaways::claims(arguments, json, seed),
     }
 }

@@ -24,6 +24,7 @@ use crate::{Error, Result, Stimulus, Trial, letters};
 pub(crate) const KIND: Kind = Kind {
     name: "bridges",
     template: include_str!("../../designs/bridges.toml"),
+    has_items: false,
     plan,
     predict: |_, question| Ok(written(question.trial, question.trial.key["holds"] == true, Some(5))),
     code,

@@ -1,5 +1,6 @@
 //! A design that a researcher composes from items.
 
+pub(crate) mod clicks;
 pub(crate) mod item;
 pub(crate) mod report;
 
@@ -23,6 +24,7 @@ use crate::{Error, Result, Stimulus, Trial, letters};
 pub(crate) const KIND: Kind = Kind {
     name: "custom",
     template: include_str!("../../designs/custom.toml"),
+    has_items: true,
     plan,
     predict: |_, _| Err(Error::Run("the predictor does not answer items; name a model".into())),
     code,
@@ -66,7 +68,7 @@ struct Prompts {
 /// A stimulus: one item at one level of each of its factors.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Shown {
-    pub item: String,
+    item: String,
     levels: Vec<String>,
     pub question: String,
     /// The name of its picture, with its width and height.
@@ -76,6 +78,11 @@ pub(crate) struct Shown {
 }
 
 impl Shown {
+    /// Its item's name, with its levels.
+    pub fn name(&self) -> String {
+        Vec::from_iter([&self.item].into_iter().chain(&self.levels).filter(|part| !part.is_empty()).cloned()).join(", ")
+    }
+
     pub fn plot(&self) -> Result<Option<chart::Plot>> {
         Ok(self.chart.as_deref().map(chart::Saved::from_json).transpose()?.map(|saved| saved.plot))
     }
@@ -229,9 +236,17 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
     check_size(&[plan.trials.len()]).map(|_| plan)
 }
 
+/// How an import may say that an answer was right or wrong.
+const JUDGEMENTS: [([&str; 3], bool); 2] = [(["true", "1", "yes"], true), (["false", "0", "no"], false)];
+
 fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
     let Key { kind, options, .. } = Key::deserialize(&trial.key).map_err(|_| "its trial is damaged")?;
-    if options.is_empty() {
+    if cell("answer").or(cell("rating")).or(cell("text")).is_none() && cell("correct").or(cell("clicks")).is_some() {
+        let words = cell("correct").map(|own| table::fold(&own)).map_or(Some("unknown"), |own| {
+            JUDGEMENTS.iter().find(|(words, _)| words.contains(&&*own)).map(|(words, _)| words[0])
+        });
+        return Ok(format!("JUDGED: {}", words.ok_or("its correct is neither true nor false")?));
+    } else if options.is_empty() {
         return cell("text").ok_or("it has neither a reply nor a text");
     }
     let answer = cell("answer").map(|answer| table::fold(&answer));
@@ -252,7 +267,13 @@ fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
 
 /// What a reply says.
 pub(crate) enum Said {
-    Option { place: usize, confidence: Option<usize>, is_hard: Option<bool> },
+    Option {
+        place: usize,
+        confidence: Option<usize>,
+        is_hard: Option<bool>,
+    },
+    /// An imported answer of which it is known at most whether it was right.
+    Judged(Option<bool>),
     Text(String),
     Takeaways(Vec<Coded>),
 }
@@ -277,6 +298,11 @@ impl Read {
         let said = |answer: &Answer| {
             let Key { kind, options, .. } = &keys[answer.place.trial];
             answer.read(|text| match kind {
+                _ if records.is_person(answer) && !options.is_empty() && text.starts_with("JUDGED: ") => {
+                    Some(Said::Judged(
+                        JUDGEMENTS.iter().find(|(words, _)| text.ends_with(words[0])).map(|(_, is_right)| *is_right),
+                    ))
+                }
                 Type::Text => Some(Said::Text(text.into())).filter(|_| !text.is_empty()),
                 Type::Takeaways => {
                     let sheet = sheets.get(&records.trial(answer).stimulus)?;
@@ -314,6 +340,7 @@ fn code(records: &Records) -> Result<Vec<Vec<Fields>>> {
             ("confidence", json!(confidence)),
             ("is_hard", json!(is_hard)),
         ]],
+        (Ok(Said::Judged(is_right)), _) => vec![vec![("correct", json!(is_right))]],
         (Ok(Said::Text(text)), _) => vec![vec![("text", json!(text))]],
         (Ok(Said::Takeaways(all)), _) => all.into_iter().zip(1..).map(|(one, item)| one.fields(item)).collect(),
         (Err(_), _) => Vec::new(),

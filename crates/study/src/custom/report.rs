@@ -20,6 +20,7 @@ fn estimates(group: &Group, records: &Records, read: &Read, seed: u64) -> [Optio
             Ok(Said::Option { place, .. }) => {
                 key.answer.map_or([0; 4], |right| [usize::from(right == *place), 1, 0, 0])
             }
+            Ok(Said::Judged(Some(is_right))) => [usize::from(*is_right), 1, 0, 0],
             Ok(Said::Takeaways(all)) => [all.iter().filter(|one| one.accuracy == 0).count(), all.len(), 0, 0],
             _ => continue,
         };

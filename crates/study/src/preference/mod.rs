@@ -26,6 +26,7 @@ use crate::{Error, Predictor, Question, Result, Stimulus, Trial};
 pub(crate) const KIND: Kind = Kind {
     name: "preference",
     template: include_str!("../../designs/preference.toml"),
+    has_items: false,
     plan,
     predict,
     code,

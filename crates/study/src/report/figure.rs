@@ -86,3 +86,33 @@ pub(crate) fn shares<'a>(
         json!({"mark": "bar", "encoding": encoding}),
     )
 }
+
+/// A mark's panel and colour, and its x and y.
+pub(crate) type Place<'a> = ([&'a str; 2], [f64; 2]);
+
+/// Even steps across the x of some places, for a curve through them.
+pub(crate) fn along(places: &[Place]) -> impl Iterator<Item = f64> + use<> {
+    let bounds = scene::Rect::around(places.iter().map(|(_, point)| *point));
+    (0..=24).map(move |step| bounds.left + bounds.width() * f64::from(step) / 24.0)
+}
+
+/// Dots, with lines over them.
+pub(crate) fn scatter(
+    titles: [&str; 2],
+    axes: [&str; 2],
+    dots: Vec<Place>,
+    lines: Vec<Place>,
+) -> Result<Option<String>> {
+    let row = |is_dot: bool| move |([panel, series], [x, y]): Place| json!({"panel": panel, "series": series, "x": x, "y": y, "is_dot": is_dot});
+    let axis = |field: &str, title: &str| json!({"field": field, "type": "quantitative", "title": title, "scale": {"zero": false}});
+    let layer = |mark: Json, filter: &str| json!({"mark": mark, "transform": [{"filter": filter}]});
+    let layers =
+        [layer(json!({"type": "point", "opacity": 0.45}), "datum.is_dot"), layer(json!("line"), "!datum.is_dot")];
+    let rows = dots.into_iter().map(row(true)).chain(lines.into_iter().map(row(false)));
+    draw(
+        titles,
+        rows.collect(),
+        3,
+        json!({"encoding": {"x": axis("x", axes[0]), "y": axis("y", axes[1])}, "layer": layers}),
+    )
+}

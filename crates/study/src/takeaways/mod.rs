@@ -20,6 +20,7 @@ use crate::{Error, Predictor, Question, Result, Stimulus, Trial};
 pub(crate) const KIND: Kind = Kind {
     name: "takeaways",
     template: include_str!("../../designs/takeaways.toml"),
+    has_items: false,
     plan,
     predict,
     code: coding::fields,
