@@ -27,7 +27,8 @@ fn painted(map: &Map, [width, height]: [usize; 2], stops: &[Color], share: impl 
 /// From black for none to white for the most.
 pub fn grey(map: &Map, size: [usize; 2]) -> Bitmap {
     let most = map.max();
-    painted(map, size, &[Color::hex(0), Color::WHITE], |value| value / most)
+    // Black would say that nobody ever looks there.
+    painted(map, size, &[Color::hex(0x01_0101), Color::WHITE], |value| value / most)
 }
 
 /// From white for none to red for `most`. It is meant to be multiplied with a pale picture.
