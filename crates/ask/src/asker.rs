@@ -84,7 +84,7 @@ pub struct Asker {
     long: Option<Schema>,
 }
 
-fn proposal(reading: &Reading, draft: &Draft) -> Proposal {
+pub(crate) fn proposal(reading: &Reading, draft: &Draft) -> Proposal {
     Proposal {
         chart: draft.chart(reading),
         steps: Step::ALL.into_iter().map(|step| (step, reading.write(&draft.answer(step).0))).collect(),
@@ -156,7 +156,12 @@ impl Asker {
     }
 
     fn context<'a>(&'a self, question: &str, schema: &'a Schema) -> Result<Context<'a>> {
-        let mut reading = Reading::new(question, schema, &self.table, &self.model.vectors)?;
+        let mut reading = Reading::new(
+            &self.model.glossary.apply(question, &schema.profile),
+            schema,
+            &self.table,
+            &self.model.vectors,
+        )?;
         if schema.unpivot.is_some() {
             // The table's numbers are always what is plotted, and over its periods unless another grouping is named.
             let value = schema.terms.len() - 1;

@@ -9,6 +9,8 @@ use table::{Condition, Filter, Op, ReadOptions, Table};
 
 use crate::{Error, Result};
 
+pub(crate) const FILE: &str = "cases.jsonl";
+
 /// A field of a chart's JSON view.
 #[derive(Debug, Clone, Deserialize)]
 pub(crate) struct FieldView {
@@ -45,12 +47,19 @@ pub(crate) struct Case {
     pub table: PathBuf,
     question: Turns,
     pub split: String,
-    /// "abstract" if the question was reworded to be vague.
+    /// "abstract" if the question was reworded to be vague, and "corrected" if a user gave its chart.
     pub wording: Option<String>,
+    /// The answers to the steps by their names, which say more of the first chart than its view.
+    #[serde(default)]
+    pub steps: serde_json::Value,
     pub gold: Vec<ChartView>,
 }
 
 impl Case {
+    pub(crate) fn is(&self, wording: &str) -> bool {
+        self.wording.as_deref() == Some(wording)
+    }
+
     pub(crate) fn turns(&self) -> Vec<String> {
         match &self.question {
             Turns::One(question) => vec![question.clone()],
@@ -76,10 +85,10 @@ pub(crate) fn canonical(filter: &Filter) -> BTreeSet<BTreeSet<String>> {
 
 /// The cases of a `cases.jsonl`, of a folder that holds one, or of every such folder in a folder.
 pub(crate) fn read(path: &Path) -> Result<Vec<Case>> {
-    let mut files = vec![if path.is_dir() { path.join("cases.jsonl") } else { path.to_owned() }];
+    let mut files = vec![if path.is_dir() { path.join(FILE) } else { path.to_owned() }];
     if path.is_dir() && !files[0].exists() {
         let folders = std::fs::read_dir(path).map_err(|error| Error::file(path, error))?.flatten();
-        files = folders.map(|entry| entry.path().join("cases.jsonl")).filter(|file| file.exists()).collect();
+        files = folders.map(|entry| entry.path().join(FILE)).filter(|file| file.exists()).collect();
         files.sort();
     }
     let mut cases = Vec::new();

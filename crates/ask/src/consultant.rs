@@ -18,7 +18,7 @@ const MOST_OPTIONS: usize = 30;
 const MOST_COLUMNS: usize = 400;
 const LONGEST_CELL: usize = 60;
 
-fn told(key: &str) -> &'static str {
+pub(crate) fn told(key: &str) -> &'static str {
     include_str!("../data/steps.txt")
         .lines()
         .find_map(|line| line.strip_prefix(key)?.strip_prefix(": "))

@@ -1,6 +1,8 @@
 //! What an answerer is given, and the answers that the user has fixed.
 
-use table::{Lookup, Profile};
+use std::cell::RefCell;
+
+use table::{Lookup, Profile, Table};
 
 use crate::options::options;
 use crate::reading::Reading;
@@ -13,6 +15,12 @@ pub trait Answerer: Send + Sync {
     /// Answers to `step` given the earlier ones in `draft`, each with the logarithm of its probability.
     fn answer(&self, context: &Context, draft: &Draft, step: Step) -> Result<Vec<(Answer, f32)>>;
 
+    /// The same for each draft of a beam, which comes with its score. An answerer to whom answers are costly can share work
+    /// among them, and spend it on the likely ones.
+    fn answer_all(&self, context: &Context, beam: &[(&Draft, f32)], step: Step) -> Result<Vec<Vec<(Answer, f32)>>> {
+        beam.iter().map(|(draft, _)| self.answer(context, draft, step)).collect()
+    }
+
     /// Whether a question in which no word of the table was found is about it all the same.
     fn finds_relevant(&self, _: &Context) -> Result<bool> {
         Ok(false)
@@ -22,7 +30,7 @@ pub trait Answerer: Send + Sync {
 /// All that an answerer may know: the question, a bounded profile of the table, and a look-up of its values.
 pub struct Context<'a> {
     pub(crate) reading: Reading<'a>,
-    pub(crate) lookup: &'a dyn Lookup,
+    pub(crate) table: &'a Table,
     /// The features of the question as a whole.
     pub(crate) features: Vec<u64>,
     /// Answers that are given, and not searched for.
@@ -31,14 +39,17 @@ pub struct Context<'a> {
     pub(crate) kept_columns: Option<usize>,
     /// The answers of the turn before, as text.
     pub(crate) earlier: [Option<String>; 6],
+    /// What a T5 has computed for this question.
+    pub(crate) decoding: RefCell<Option<neural::t5::Decoding>>,
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(reading: Reading<'a>, lookup: &'a dyn Lookup) -> Self {
+    pub(crate) fn new(reading: Reading<'a>, table: &'a Table) -> Self {
         Self {
             features: reading.features(),
             reading,
-            lookup,
+            table,
+            decoding: RefCell::default(),
             fixed: Default::default(),
             kept_columns: None,
             earlier: Default::default(),
@@ -57,7 +68,7 @@ impl<'a> Context<'a> {
 
     /// The look-up of the table's values.
     pub fn lookup(&self) -> &dyn Lookup {
-        self.lookup
+        self.table
     }
 
     /// The answers to a step that are valid for this table and these earlier answers.
@@ -72,7 +83,7 @@ impl<'a> Context<'a> {
 
     /// Reads an answer from text. It may use only those computed columns that the question names.
     pub fn parse(&self, step: Step, text: &str) -> Result<Answer> {
-        match parse(&self.reading, self.lookup, step, text)? {
+        match parse(&self.reading, self.table, step, text)? {
             (decision, formulas) if formulas.is_empty() => Ok(Answer(decision)),
             (_, formulas) => Err(Error::Step { step, cause: format!("the question does not ask for {}", formulas[0]) }),
         }
@@ -89,12 +100,12 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn can_fix(&self, step: Step, text: &str) -> bool {
-        parse(&self.reading, self.lookup, step, text).is_ok()
+        parse(&self.reading, self.table, step, text).is_ok()
     }
 
     /// Gives a step's answer, and with it whatever that answer settles of the steps before.
     pub(crate) fn fix(&mut self, step: Step, text: &str) -> Result<()> {
-        let (decision, formulas) = parse(&self.reading, self.lookup, step, text)?;
+        let (decision, formulas) = parse(&self.reading, self.table, step, text)?;
         formulas.into_iter().for_each(|formula| _ = self.reading.term_of(formula));
         let terms = |slots: &[Slot]| {
             slots.iter().filter_map(|slot| slot.term).collect::<indexmap::IndexSet<_>>().into_iter().collect::<Vec<_>>()

@@ -14,12 +14,16 @@ pub enum Error {
     Encoder(#[from] neural::Error),
     #[error(transparent)]
     Model(#[from] llm::Error),
+    #[error(transparent)]
+    Network(#[from] neural::Failure),
     #[error("there is no step \"{name}\"{hint}")]
     UnknownStep { name: String, hint: String },
     #[error("in the {step} step, {cause}")]
     Step { step: Step, cause: String },
     #[error("no chart of this table fits {0}; change that step, or set the steps before it too")]
     NoChart(String),
+    #[error("this chart cannot be saved as a case: {0}")]
+    NoCase(&'static str),
     #[error("{0} is over the limit of {1}")]
     Limit(&'static str, usize),
     #[error("{}: {cause}", path.display())]

@@ -23,7 +23,7 @@ pub struct Selection {
 }
 
 /// Means over some cases, each for the first chart and for the best of three.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, serde::Deserialize)]
 pub struct Scores {
     /// The number of cases.
     pub cases: usize,
@@ -126,8 +126,12 @@ pub fn evaluate(model: &Arc<Model>, data: &Path, selection: &Selection) -> Resul
     if cases.is_empty() {
         return Err(Error::file(data, "no case is in that split; name one with --split"));
     }
+    score(model, &cases, selection)
+}
+
+pub(crate) fn score(model: &Arc<Model>, cases: &[cases::Case], selection: &Selection) -> Result<Evaluation> {
     let askers: BTreeMap<_, _> =
-        cases::tables(&cases)?.into_iter().map(|(path, table)| (path, Asker::new(table, model.clone()))).collect();
+        cases::tables(cases)?.into_iter().map(|(path, table)| (path, Asker::new(table, model.clone()))).collect();
     let score = |case: &cases::Case| {
         let answers =
             askers[&case.table].ask(&Request { turns: case.turns(), ..Request::default() }).unwrap_or_default();
@@ -141,6 +145,6 @@ pub fn evaluate(model: &Arc<Model>, data: &Path, selection: &Selection) -> Resul
         (scores, Prediction { id: case.id.clone(), charts })
     };
     let (scores, predictions): (Vec<_>, Vec<_>) = cases.par_iter().map(score).unzip();
-    let pieless = scores.iter().zip(&cases).filter(|(_, case)| case.gold.iter().any(|gold| gold.mark != Mark::Arc));
+    let pieless = scores.iter().zip(cases).filter(|(_, case)| case.gold.iter().any(|gold| gold.mark != Mark::Arc));
     Ok(Evaluation { all: mean(scores.iter()), without_pies: mean(pieless.map(|(scores, _)| scores)), predictions })
 }

@@ -3,20 +3,12 @@
 //! An answer's score is `w · a + v · relu(E q + E a)`, where `a` and `q` are the features of the answer and of the
 //! question. The first term learns what each piece of evidence is worth, and the second how wording changes that.
 
-use std::borrow::Cow;
-use std::path::Path;
-use std::sync::{Arc, LazyLock};
-
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 
 use crate::features::hash;
-use crate::language::vectors::Vectors;
 use crate::options::options;
-use crate::{Answer, Answerer, Context, Draft, Error, Result, Step, weights};
-
-const VECTORS_FILE: &str = "words.safetensors";
-const RANKER_FILE: &str = "ranker.safetensors";
+use crate::{Answer, Answerer, Context, Draft, Result, Step, weights};
 
 /// The key of a feature at a step. Steps share no weights.
 pub(crate) fn key(step: Step, feature: u64) -> u32 {
@@ -69,7 +61,7 @@ impl Ranker {
         Self::indexed(keys, scales, bytes)
     }
 
-    fn write(&self) -> Vec<u8> {
+    pub(crate) fn write(&self) -> Vec<u8> {
         let keys: Vec<u8> = self.keys.iter().flat_map(|key| key.to_le_bytes()).collect();
         let scales: Vec<u8> = self.scales.iter().flat_map(|scale| scale.to_le_bytes()).collect();
         let (rows, count): (Vec<u8>, _) = (self.rows.iter().map(|&byte| byte as u8).collect(), self.keys.len());
@@ -80,7 +72,7 @@ impl Ranker {
         ])
     }
 
-    fn read(file: &[u8]) -> Result<Self, String> {
+    pub(crate) fn read(file: &[u8]) -> Result<Self, String> {
         let tensors = weights::read(file)?;
         let data = |name: &str| Ok::<_, String>(tensors.tensor(name).map_err(|error| error.to_string())?.data());
         let keys: Vec<u32> = data("keys")?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
@@ -102,47 +94,9 @@ impl Ranker {
     }
 }
 
-/// Word vectors and a trained ranker.
-pub struct Model {
-    pub(crate) vectors: Vectors,
-    pub(crate) ranker: Ranker,
-}
-
-pub(crate) fn embedded_vectors() -> Vectors {
-    Vectors::read(Cow::Borrowed(include_bytes!("../weights/words.safetensors")))
-        .expect("the embedded vectors are valid")
-}
-
-impl Model {
-    /// The model that is built into the program.
-    pub fn embedded() -> Arc<Self> {
-        static MODEL: LazyLock<Arc<Model>> = LazyLock::new(|| {
-            let ranker =
-                Ranker::read(include_bytes!("../weights/ranker.safetensors")).expect("the embedded ranker is valid");
-            Arc::new(Model { vectors: embedded_vectors(), ranker })
-        });
-        MODEL.clone()
-    }
-
-    /// Loads a folder that [`crate::train`] wrote.
-    pub fn load(folder: &Path) -> Result<Self> {
-        fn load<T>(path: &Path, read: impl FnOnce(Vec<u8>) -> Result<T, String>) -> Result<T> {
-            read(std::fs::read(path).map_err(|error| Error::file(path, error))?)
-                .map_err(|cause| Error::file(path, cause))
-        }
-        let vectors = load(&folder.join(VECTORS_FILE), |file| Vectors::read(file.into()))?;
-        Ok(Self { vectors, ranker: load(&folder.join(RANKER_FILE), |file| Ranker::read(&file))? })
-    }
-
-    /// The names and contents of its files.
-    pub fn files(&self) -> [(&'static str, Vec<u8>); 2] {
-        [(VECTORS_FILE, self.vectors.file().to_vec()), (RANKER_FILE, self.ranker.write())]
-    }
-}
-
-impl Answerer for Model {
+impl Answerer for Ranker {
     fn answer(&self, context: &Context, draft: &Draft, step: Step) -> Result<Vec<(Answer, f32)>> {
-        let (ranker, candidates) = (&self.ranker, options(&context.reading, draft, step));
+        let (ranker, candidates) = (self, options(&context.reading, draft, step));
         let mut scores = vec![0.0; candidates.len()];
         if candidates.len() > 1 {
             let (mut question, mut output) = (vec![0.0; ranker.width], vec![0.0; ranker.width]);

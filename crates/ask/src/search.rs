@@ -56,17 +56,23 @@ fn distinct(reading: &Reading, paths: Vec<Path>) -> Vec<Path> {
 }
 
 impl Context<'_> {
-    fn advance(&self, answerer: &dyn Answerer, path: &Path, step: Step, paths: &mut Vec<Path>) -> Result<()> {
+    fn advance(&self, answerer: &dyn Answerer, paths: &[Path], step: Step) -> Result<Vec<Path>> {
         if let Some(decision) = &self.fixed[step as usize] {
-            let draft = path.draft.with(decision.clone());
             // A given encoding is taken as it is; a given mark must be able to show the fields.
-            let is_given = self.fixed[Step::Encoding as usize].is_some();
-            if step != Step::Mark || is_given || encoding::can_draw(&self.reading, &draft, draft.form.mark) {
-                paths.push(Path { draft, ..path.clone() });
-            }
-            return Ok(());
+            let is_free = step != Step::Mark || self.fixed[Step::Encoding as usize].is_some();
+            let given = paths.iter().map(|path| Path { draft: path.draft.with(decision.clone()), ..path.clone() });
+            return Ok(given
+                .filter(|Path { draft, .. }| is_free || encoding::can_draw(&self.reading, draft, draft.form.mark))
+                .collect());
         }
-        let mut answers = answerer.answer(self, &path.draft, step)?;
+        let (beam, mut next) = (Vec::from_iter(paths.iter().map(|path| (&path.draft, path.score))), Vec::new());
+        for (path, answers) in paths.iter().zip(answerer.answer_all(self, &beam, step)?) {
+            self.branch(path, step, answers, &mut next);
+        }
+        Ok(next)
+    }
+
+    fn branch(&self, path: &Path, step: Step, mut answers: Vec<(Answer, f32)>, paths: &mut Vec<Path>) {
         if let (Step::Mark, Some(Decision::Encoding(placement))) = (step, &self.fixed[Step::Encoding as usize]) {
             answers.retain(|(answer, _)| matches!(&answer.0, Decision::Mark(form) if encoding::is_valid(&self.reading, &path.draft, form.mark, placement)));
         }
@@ -83,7 +89,6 @@ impl Context<'_> {
             let broken = [path.broken.clone(), self.reading.broken(&draft, step)].concat();
             paths.push(Path { score: path.score + score - self.reading.faults(&draft, step), draft, broken });
         }
-        Ok(())
     }
 
     /// Distinct finished drafts, the best first. Only those that break the fewest demands are kept.
@@ -93,8 +98,7 @@ impl Context<'_> {
         for width in [BEAM.max(wanted * 3), 8 * BEAM.max(wanted)] {
             paths = vec![Path { draft: Draft::default(), score: 0.0, broken: Vec::new() }];
             for step in Step::ALL {
-                let mut next = Vec::new();
-                paths.iter().try_for_each(|path| self.advance(answerer, path, step, &mut next))?;
+                let mut next = self.advance(answerer, &paths, step)?;
                 next.sort_by(|a, b| a.broken.len().cmp(&b.broken.len()).then(b.score.total_cmp(&a.score)));
                 next.truncate(
                     if step >= Step::Mark { width * 3 / 2 } else { width } * if step == Step::Sort { 5 } else { 1 },

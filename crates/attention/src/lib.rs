@@ -23,9 +23,10 @@ mod scoring;
 mod sight;
 #[cfg(test)]
 mod simulated;
-mod stored;
 
 use std::path::{Path, PathBuf};
+
+use neural::stored;
 
 pub use analysis::{Analysis, Contrast, Link};
 pub use cohort::{Case, Cohort, Viewing, standings};

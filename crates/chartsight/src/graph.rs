@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use network::{Rows, Watcher};
 use table::{Cells, Contents};
 
-use crate::{Columns, DrawOptions, Drawing, Error, Network, PreferenceModel, ReadOptions, Result, Syntax};
+use crate::{Columns, DrawOptions, Drawing, Error, Judge, Network, ReadOptions, Result, Syntax};
 
 /// How to read a network. The default works out everything that the file itself settles.
 #[derive(Debug, Clone, Default)]
@@ -31,7 +31,7 @@ pub struct Graph {
     network: Arc<Network>,
     /// What errors call it.
     name: String,
-    model: Option<PreferenceModel>,
+    model: Option<Judge>,
     /// Whether it was read from a table of positions, which cannot hold the edges.
     pub(crate) is_node_table: bool,
 }
@@ -193,7 +193,7 @@ impl Graph {
     }
 
     /// Ranks candidates with a model of the user's own.
-    pub fn with_model(self, model: PreferenceModel) -> Self {
+    pub fn with_model(self, model: Judge) -> Self {
         Self { model: Some(model), ..self }
     }
 
@@ -240,8 +240,10 @@ impl Graph {
     pub fn draw_watched(&self, options: &DrawOptions, watch: Watcher) -> Result<Drawing> {
         let mut drawing = self.network.draw(options, watch).map_err(|cause| self.fault(cause))?;
         if drawing.candidates.len() > 1 {
-            let measures: Vec<_> = drawing.candidates.iter().filter_map(|candidate| candidate.measures).collect();
-            drawing.rank(&self.model.clone().unwrap_or_else(PreferenceModel::embedded).shares(&measures));
+            let placed = drawing.candidates.iter().filter_map(|own| {
+                Some(preference::Placed { network: &self.network, positions: &own.positions, measures: own.measures? })
+            });
+            drawing.rank(&self.model.clone().unwrap_or_default().shares(&Vec::from_iter(placed))?);
         }
         Ok(Drawing(drawing))
     }

@@ -3,47 +3,59 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::trained::{self, prepare, save};
 use crate::{
-    Alignment, Choice, ClaimScores, Error, Evaluation, Model, Output, PreferenceModel, PreferenceTraining, Report,
-    Result, Selection, Split, TakeawayModel, TakeawayScores, Training,
+    Alignment, Choice, ClaimScores, Evaluation, Judge, Model, Output, PreferenceModel, PreferenceTraining, Report,
+    Result, Selection, Split, T5Plan, T5Record, TakeawayModel, TakeawayScores, Training, VisionPlan, VisionRecord,
 };
 
-pub(crate) fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
-    Output::new(&folder.join(name), [])?.write(bytes)
-}
-
-fn lines(objects: impl Iterator<Item = serde_json::Value>) -> String {
+pub(crate) fn lines(objects: impl Iterator<Item = serde_json::Value>) -> String {
     objects.map(|object| object.to_string() + "\n").collect()
 }
 
-/// The question answerer that `--model` names, or without a name the built-in one.
-pub fn load_model(name: Option<&str>) -> Result<Arc<Model>> {
-    name.map_or_else(|| Ok(Model::embedded()), |name| Ok(Arc::new(Model::load(&Choice::folder(name)?)?)))
+/// The question answerer that `--model` names, or without a name the built-in one. With `together`, a T5 answers beside that.
+pub fn load_model(name: Option<&str>, together: bool) -> Result<Arc<Model>> {
+    name.map_or_else(|| Ok(Model::embedded()), |name| Ok(Arc::new(Model::load(&Choice::folder(name)?, together)?)))
 }
 
-/// The preference model that `--model` names, or without a name the built-in one.
-pub fn load_preference(name: Option<&str>) -> Result<PreferenceModel> {
-    name.map_or_else(|| Ok(PreferenceModel::embedded()), |name| Ok(PreferenceModel::load(&Choice::folder(name)?)?))
+/// The judge of drawings that `--model` names, or without a name the built-in one.
+pub fn load_preference(name: Option<&str>) -> Result<Judge> {
+    name.map_or_else(|| Ok(Judge::default()), |name| Ok(Judge::load(&Choice::folder(name)?)?))
+}
+
+/// Trains DINOv2 on the choices under `data`, and writes it to a folder. Run again after a stop, it goes on from its checkpoint.
+pub fn train_judge(
+    data: &Path,
+    folder: &Path,
+    plan: &VisionPlan,
+    watch: &(dyn Fn(&str) + Sync),
+) -> Result<VisionRecord> {
+    trained::train(folder, preference::JUDGE_FILE, watch, |run| Ok(preference::Vision::train(data, plan, run)?))
+}
+
+/// Fine-tunes a T5 on the six steps, and writes it to a folder. Run again after a stop, it goes on from its checkpoint.
+pub fn train_t5(folder: &Path, plan: &T5Plan, watch: &(dyn Fn(&str) + Sync)) -> Result<T5Record> {
+    trained::train(folder, ask::T5_FILE, watch, |run| Ok(ask::train_t5(plan, run)?))
 }
 
 /// Trains a preference model on the sets under `data`, and writes it to a folder.
 pub fn train_preference(data: &Path, folder: &Path, training: &PreferenceTraining) -> Result<PreferenceModel> {
+    prepare(folder, preference::FILE)?;
     let model = preference::train(data, training)?;
     save(folder, preference::FILE, model.to_json().as_bytes())?;
     Ok(model)
 }
 
 /// Sets a model's choices beside those of the people in the sets under `data`.
-pub fn evaluate_preference(model: &PreferenceModel, data: &Path, seed: u64) -> Result<Alignment> {
+pub fn evaluate_preference(model: &Judge, data: &Path, seed: u64) -> Result<Alignment> {
     Ok(preference::evaluate(model, data, seed)?)
 }
 
-/// Trains the question answerer on the sets under `data`, and writes it to a folder.
-pub fn train_ask(data: &Path, folder: &Path, training: &Training, watch: &(dyn Fn(&str) + Sync)) -> Result<Report> {
-    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
-    let (model, report) = ask::train(data, training, watch)?;
-    model.files().iter().try_for_each(|(name, bytes)| save(folder, name, bytes))?;
+/// Trains the built-in kind of question answerer, and writes it to a folder.
+pub fn train_ask(folder: &Path, training: &Training, watch: &(dyn Fn(&str) + Sync)) -> Result<Report> {
+    prepare(folder, ask::RANKER_FILE)?;
+    let (files, report) = ask::train(training, watch)?;
+    files.iter().try_for_each(|(name, bytes)| save(folder, name, bytes))?;
     Ok(report)
 }
 

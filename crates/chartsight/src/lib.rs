@@ -13,6 +13,7 @@
 //! # Ok::<(), chartsight::Error>(())
 //! ```
 
+mod cases;
 mod choice;
 mod data;
 mod drawing;
@@ -21,6 +22,7 @@ mod explore;
 mod figure;
 mod fixes;
 mod graph;
+mod labels;
 mod learning;
 mod literacy;
 mod looking;
@@ -29,15 +31,17 @@ mod prefer;
 mod reading;
 mod source;
 mod studies;
+mod trained;
 
 pub use ask::{
-    Answerer, Answers, Config, Evaluation, Inspiration, Model, Proposal, Report, Request, Scores, Selection, Setting,
-    Step, Training,
+    Answerer, Answers, Config, Evaluation, Inspiration, Model, Proposal, Recipe, Report, Request, Scores, Selection,
+    Setting, Source as Lessons, Statistics, Step, T5Plan, T5Record, Training,
 };
 pub use attention::{
     Evaluation as LookScores, Literacy, Look, Model as LookModel, Predictor as LookPredictor, Scores as SaliencyScores,
     Test as LiteracyTest, lit2sal, sal2lit,
 };
+pub use cases::make_dataset;
 pub use chart::{Arrangement, Axis, Chart, Datum, Orientation, Plot, Repair, Style};
 pub use choice::{Assistant, Choice};
 pub use data::{Charts, Data};
@@ -46,9 +50,10 @@ pub use error::Error;
 pub use figure::Figure;
 pub use fixes::Fix;
 pub use graph::{Graph, GraphOptions};
+pub use labels::{Labelling, Labels, label};
 pub use learning::{
     evaluate_ask, evaluate_claims, evaluate_preference, evaluate_takeaways, load_model, load_preference,
-    load_takeaways, train_ask, train_preference, train_takeaways,
+    load_takeaways, train_ask, train_judge, train_preference, train_t5, train_takeaways,
 };
 pub use literacy::{
     SHORT_TEST, estimate_literacy, evaluate_attention, evaluate_literacy, load_look, train_attention, train_literacy,
@@ -61,8 +66,10 @@ pub use network::{
     Weights,
 };
 pub use output::{Format, Output};
-pub use prefer::{Preferences, prefer, prefer_with};
-pub use preference::{Alignment, Estimate, Model as PreferenceModel, Training as PreferenceTraining};
+pub use prefer::{Preferences, prefer, prefer_files, prefer_with};
+pub use preference::{
+    Alignment, Estimate, Judge, Model as PreferenceModel, Training as PreferenceTraining, VisionPlan, VisionRecord,
+};
 pub use reading::{Question, Reading};
 pub use scene::{Bitmap, Color, FONT_FILES};
 pub use source::{Reach, is_chart};

@@ -5,7 +5,7 @@ use std::path::Path;
 use attention::{Cohort, Item, Lit2Sal, Sal2Lit, Tests, lit2sal, sal2lit};
 use serde_json::json;
 
-use crate::learning::save;
+use crate::trained::{self, prepare, save};
 use crate::{Choice, Error, LookModel, LookPredictor, LookScores, Result, open_study};
 
 /// The name of the folder of the short test, in a model's own.
@@ -39,18 +39,10 @@ pub fn load_look(name: Option<&str>) -> Result<LookPredictor> {
 
 /// Fits the weights of the cues to the points under `data`, blurred by `sigma` pixels, and writes them to a folder.
 pub fn train_look(data: &Path, folder: &Path, sigma: f64) -> Result<LookModel> {
-    refuse_both(folder, lit2sal::FILES[0])?;
+    prepare(folder, attention::FILE)?;
     let model = attention::train(with_pictures(data)?, sigma)?;
     save(folder, attention::FILE, format!("{:#}\n", json!(model)).as_bytes())?;
     Ok(model)
-}
-
-fn refuse_both(folder: &Path, other: &str) -> Result<()> {
-    if folder.join(other).exists() {
-        Err(Error::file(folder, "it holds another kind of model for `look`; choose another folder"))
-    } else {
-        Ok(())
-    }
 }
 
 /// Scores a model of attention on the points under `data`.
@@ -63,12 +55,12 @@ pub fn train_attention(
     data: &Path,
     folder: &Path,
     plan: &lit2sal::Plan,
-    watch: &dyn Fn(&str),
+    watch: &(dyn Fn(&str) + Sync),
 ) -> Result<lit2sal::Record> {
-    refuse_both(folder, attention::FILE)?;
-    let model = Lit2Sal::train(&with_pictures(data)?, plan, watch)?;
-    lit2sal::FILES.iter().zip(model.files()?).try_for_each(|(name, bytes)| save(folder, name, &bytes))?;
-    Ok(model.record)
+    trained::train(folder, lit2sal::FILES[0], watch, |run| {
+        let (model, history) = Lit2Sal::train(&with_pictures(data)?, plan, run)?;
+        Ok((lit2sal::FILES.into_iter().zip(model.files()?).rev().collect(), model.record, history))
+    })
 }
 
 /// Trains Sal2Lit, and writes it to a folder. From a study, its charts also become a study of their own in [`SHORT_TEST`].

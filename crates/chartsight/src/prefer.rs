@@ -1,8 +1,11 @@
 //! Which of several drawings people prefer.
 
+use std::path::PathBuf;
+
+use preference::{Placed, Portrait};
 use serde_json::json;
 
-use crate::{Chat, Error, Graph, Measures, PreferenceModel, Result, Sketch};
+use crate::{Chat, Error, Graph, Judge, Measures, Result, Sketch};
 
 /// A prediction for some drawings, in the order in which they were given.
 #[derive(Debug, Clone)]
@@ -11,7 +14,7 @@ pub struct Preferences {
     pub shares: Vec<f64>,
     /// The greatest share, which is the chance that a person chooses as the model does.
     pub confidence: f64,
-    /// The measures of each.
+    /// The measures of each, unless any is only a picture.
     pub measures: Vec<Measures>,
     /// What the prediction rests on.
     pub basis: String,
@@ -22,39 +25,59 @@ pub struct Preferences {
 /// Compares drawings of one graph. Each must give all its nodes positions.
 ///
 /// ```
-/// use chartsight::{Graph, PreferenceModel, prefer};
+/// use chartsight::{Graph, Judge, prefer};
 ///
 /// let square = |nodes: &str| {
 ///     let json = format!(r#"{{"nodes": {nodes}, "edges": [[0, 1], [1, 2], [2, 3], [3, 0]]}}"#);
 ///     Graph::read("square.json", json.as_bytes(), &Default::default())
 /// };
 /// let drawings = [square("[[0, 0], [1, 1], [1, 0], [0, 1]]")?, square("[[0, 0], [1, 0], [1, 1], [0, 1]]")?];
-/// assert!(prefer(&drawings, &PreferenceModel::embedded())?.shares[1] > 0.8);
+/// assert!(prefer(&drawings, &Judge::default())?.shares[1] > 0.8);
 /// # Ok::<(), chartsight::Error>(())
 /// ```
-pub fn prefer(drawings: &[Graph], model: &PreferenceModel) -> Result<Preferences> {
-    let sketch = |drawing: &Graph| Sketch::of(drawing.network()).map_err(|cause| drawing.fault(cause));
-    if let Some(table) = drawings.iter().find(|drawing| drawing.is_node_table) {
-        let cause = "a table of nodes has no edges; save the drawing as JSON, GraphML, GEXF or DOT";
-        return Err(table.fault(network::Error::Invalid(cause.into())));
-    }
-    let sketches = drawings.iter().map(sketch).collect::<Result<Vec<_>>>()?;
+pub fn prefer(drawings: &[Graph], judge: &Judge) -> Result<Preferences> {
+    let (positions, sketches): (Vec<_>, Vec<_>) = drawings.iter().map(Graph::placed).collect::<Result<_>>()?;
     let measures: Vec<Measures> = sketches.iter().map(Sketch::measures).collect();
-    let shares = model.shares(&measures);
+    let placed =
+        |at: usize| Placed { network: drawings[at].network(), positions: &positions[at], measures: measures[at] };
+    let shares = judge.shares(&Vec::from_iter((0..drawings.len()).map(placed)))?;
     let differ = sketches.windows(2).any(|pair| pair[0].size() != pair[1].size());
     let warning = "The drawings differ in their numbers of nodes or edges, and the model is for drawings of one graph.";
     Ok(Preferences {
-        confidence: shares.iter().copied().fold(0.0, f64::max),
-        shares,
         measures,
-        basis: model.basis(),
         warnings: Vec::from_iter(differ.then(|| warning.to_owned())),
+        ..Preferences::new(shares, judge.basis())
     })
+}
+
+/// The same from files, of which any may be a PNG or JPEG if the judge sees.
+pub fn prefer_files(paths: &[PathBuf], judge: &Judge) -> Result<Preferences> {
+    if !paths.iter().any(|path| Portrait::is_file(path)) {
+        return prefer(&paths.iter().map(Graph::open_drawing).collect::<Result<Vec<_>>>()?, judge);
+    }
+    let portrait = |path: &PathBuf| match Portrait::is_file(path) {
+        true => Ok(Portrait::open(path)?),
+        false => Graph::open_drawing(path).and_then(|own| Ok(Portrait::of_drawing(own.network(), &own.placed()?.0))),
+    };
+    Ok(Preferences::new(judge.see(&paths.iter().map(portrait).collect::<Result<Vec<_>>>()?)?, judge.basis()))
+}
+
+impl Graph {
+    fn placed(&self) -> Result<(Vec<scene::Point>, Sketch)> {
+        if self.is_node_table {
+            let cause = "a table of nodes has no edges; save the drawing as JSON, GraphML, GEXF or DOT";
+            return Err(self.fault(network::Error::Invalid(cause.into())));
+        }
+        Ok((
+            self.network().positions().into_iter().flatten().collect(),
+            Sketch::of(self.network()).map_err(|cause| self.fault(cause))?,
+        ))
+    }
 }
 
 /// The same, with a language model as the judge. It sees pictures of the drawings, once with each in each place.
 pub fn prefer_with(drawings: &[Graph], judge: &dyn Chat) -> Result<Preferences> {
-    let Preferences { measures, mut warnings, .. } = prefer(drawings, &PreferenceModel::embedded())?;
+    let Preferences { measures, mut warnings, .. } = prefer(drawings, &Judge::default())?;
     let votes = study::judge(&Vec::from_iter(drawings.iter().map(Graph::network)), judge)?;
     let all = Some(votes.iter().sum::<usize>()).filter(|&all| all > 0).ok_or(Error::NoChoice)?;
     warnings.extend(
@@ -64,10 +87,20 @@ pub fn prefer_with(drawings: &[Graph], judge: &dyn Chat) -> Result<Preferences> 
     let basis =
         "The shares are a language model's choices, with the drawings in each order by turns. They are not people's."
             .into();
-    Ok(Preferences { confidence: shares.iter().copied().fold(0.0, f64::max), shares, measures, basis, warnings })
+    Ok(Preferences { measures, warnings, ..Preferences::new(shares, basis) })
 }
 
 impl Preferences {
+    fn new(shares: Vec<f64>, basis: String) -> Self {
+        Self {
+            confidence: shares.iter().copied().fold(0.0, f64::max),
+            shares,
+            measures: Vec::new(),
+            basis,
+            warnings: Vec::new(),
+        }
+    }
+
     /// The JSON that `chartsight prefer --json` prints.
     pub fn to_json(&self) -> serde_json::Value {
         let Self { shares, confidence, measures, basis, warnings } = self;

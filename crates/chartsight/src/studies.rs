@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use study::{Loader, Predictor, Study};
 
 use crate::output::by_ending;
-use crate::{Error, Figure, Graph, Output, PreferenceModel, Result, StudyReport, TakeawayModel};
+use crate::{Error, Figure, Graph, Judge, Output, Result, StudyReport, TakeawayModel};
 
 const LOADER: Loader = Loader {
     graph: |path| {
@@ -36,14 +36,14 @@ pub fn open_study(folder: &Path) -> Result<Study> {
 
 /// The predictor with whichever trained models a folder holds.
 pub fn load_predictor(folder: &Path) -> Result<Predictor> {
-    let [has_takeaways, has_preference] = [takeaway::FILE, preference::FILE].map(|file| folder.join(file).exists());
+    let [has_takeaways, has_preference] = [folder.join(takeaway::FILE).exists(), Judge::is_in(folder)];
     if !has_takeaways && !has_preference {
         return Err(Error::file(folder, "it holds no model of takeaways or of preference"));
     }
     Ok(Predictor {
         name: folder.file_name().unwrap_or_default().to_string_lossy().into(),
         takeaways: if has_takeaways { TakeawayModel::load(folder)? } else { TakeawayModel::embedded() },
-        preference: if has_preference { PreferenceModel::load(folder)? } else { PreferenceModel::embedded() },
+        preference: if has_preference { Judge::load(folder)? } else { Judge::default() },
     })
 }
 

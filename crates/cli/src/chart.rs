@@ -30,8 +30,14 @@ pub struct Arguments {
     /// How far the charts after the first may stray from the question
     #[arg(long, default_value = "close", value_name = "LEVEL", value_parser = one_of([("exact", Inspiration::Exact), ("close", Inspiration::Close), ("related", Inspiration::Related)]))]
     inspiration: Inspiration,
+    /// Save the question with this chart in a set of cases, to train on
+    #[arg(long, value_name = "FOLDER")]
+    save_case: Option<PathBuf>,
     #[command(flatten)]
     model: Model,
+    /// Have a T5 and the built-in model answer together
+    #[arg(long, requires = "model")]
+    together: bool,
     #[command(flatten)]
     sending: Sending,
     #[command(flatten)]
@@ -61,16 +67,31 @@ pub fn sketch(heading: &str, figure: &Figure) -> String {
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Outcome {
-    let Arguments { data, turns, write, top, pick, steps, inspiration, model, sending, read, finish } = arguments;
+    let Arguments {
+        data,
+        turns,
+        write,
+        top,
+        pick,
+        steps,
+        inspiration,
+        save_case,
+        model,
+        together,
+        sending,
+        read,
+        finish,
+    } = arguments;
     let outputs = write.check(&[&data])?;
     let progress = terminal::progress(&format!("Reading {}", data.display()));
     let (folder, target) = model.either()?;
     let (assistant, dry_run) = target.map(|target| sending.assistant(&target, &progress)).transpose()?.unzip();
-    let model = chartsight::load_model(folder)?;
+    let model = chartsight::load_model(folder, together)?;
     let data = assistant
         .into_iter()
         .fold(flags::open(&data, &read.into(), &progress)?.with_model(model), Data::with_assistant);
-    let mut answers = data.propose(&Request { turns, steps, top: top.max(pick).into(), inspiration })?;
+    let request = Request { turns, steps, top: top.max(pick).into(), inspiration };
+    let mut answers = data.propose(&request)?;
     if let Some(dry_run) = dry_run.flatten() {
         progress.finish_and_clear();
         return model::show(&dry_run, json);
@@ -86,6 +107,7 @@ pub fn run(arguments: Arguments, json: bool) -> Outcome {
     let mut charts = data.plot(answers, &finish.into())?;
     if let Some(figure) = charts.charts.get(picked) {
         outputs.write(figure, &mut charts.warnings)?;
+        save_case.map(|folder| data.save_case(&folder, &request.turns, figure)).transpose()?;
     }
     progress.finish_and_clear();
 

@@ -54,7 +54,7 @@ struct Placing {
     /// Leave overlapping nodes where the layout put them
     #[arg(long)]
     keep_overlaps: bool,
-    /// Rank the candidates with a folder that `train preference` wrote, as a path
+    /// Rank the candidates with a folder that `train preference` or `train judge` wrote, as a path
     #[arg(long, value_name = "./FOLDER")]
     model: Option<String>,
 }
@@ -129,7 +129,7 @@ fn layout_help() -> String {
     )
 }
 
-fn layouts(name: &str) -> Result<Vec<Layout>, String> {
+pub fn layouts(name: &str) -> Result<Vec<Layout>, String> {
     if name == "eight" {
         Ok(Layout::COMPARED.into())
     } else {
@@ -206,7 +206,8 @@ pub fn run(arguments: Arguments, json: bool, seed: u64) -> Outcome {
     if json {
         terminal::print(&drawing.report(&warnings))?;
     } else if is_shown {
-        let rows = drawing.candidates.iter().filter_map(|one| Some((one.name.to_owned(), one.share, one.measures?)));
+        let rows =
+            drawing.candidates.iter().filter_map(|one| Some((one.name.to_owned(), one.share, Some(one.measures?))));
         terminal::print(&format!(
             "{}\n\n{}",
             terminal::inert(&drawing.description()),

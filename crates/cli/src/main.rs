@@ -61,6 +61,10 @@ enum Command {
     Study(study::Command),
     /// Open the web app
     Serve(serve::Arguments),
+    /// Make a set of questions with their charts, to train on
+    Dataset(learn::dataset::Arguments),
+    /// Have a judge choose among the drawings of many networks, to train on
+    Label(learn::label::Arguments),
     /// Train a model
     #[command(subcommand)]
     Train(learn::Train),
@@ -82,6 +86,8 @@ fn main() -> ExitCode {
         Command::Prefer(arguments) => prefer::run(arguments, json),
         Command::Study(command) => study::run(command, json, seed),
         Command::Serve(arguments) => serve::run(arguments, json),
+        Command::Dataset(arguments) => learn::dataset::run(arguments, json, seed),
+        Command::Label(arguments) => learn::label::run(arguments, json, seed),
         Command::Train(arguments) => learn::train(arguments, json, seed),
         Command::Eval(arguments) => learn::eval(arguments, json, seed),
     };

@@ -87,11 +87,6 @@ impl Sending {
     }
 }
 
-/// Text of several lines, none of which can steer the terminal.
-pub fn lines(text: &str) -> String {
-    text.lines().map(terminal::inert).collect::<Vec<_>>().join("\n")
-}
-
 pub fn show(dry_run: &DryRun, json: bool) -> Outcome {
     let prompts: Vec<String> = dry_run.requests().iter().map(ToString::to_string).collect();
     terminal::print(&if json {
@@ -99,7 +94,7 @@ pub fn show(dry_run: &DryRun, json: bool) -> Outcome {
     } else if prompts.is_empty() {
         "Nothing would be sent.".into()
     } else {
-        lines(&prompts.join("\n"))
+        terminal::lines(&prompts.join("\n"))
     })?;
     Ok(std::process::ExitCode::SUCCESS)
 }

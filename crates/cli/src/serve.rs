@@ -22,6 +22,12 @@ pub struct Arguments {
     /// The folder whose folders are the studies
     #[arg(long, default_value = "studies", value_name = "FOLDER")]
     studies: PathBuf,
+    /// The folder that corrected charts are saved in, as cases to train on
+    #[arg(long, default_value = "cases", value_name = "FOLDER")]
+    cases: PathBuf,
+    /// A folder that `train ask` or `train t5` wrote, as a path
+    #[arg(long, value_name = "./FOLDER")]
+    model: Option<String>,
     /// The address to listen on; 0.0.0.0 lets others on the network take part in studies
     #[arg(long, default_value = "127.0.0.1", value_name = "ADDRESS")]
     host: IpAddr,
@@ -38,14 +44,25 @@ fn origin(text: &str) -> Result<Url, &'static str> {
     url.ok_or("give it as https://NAME, with no path")
 }
 
-pub fn run(Arguments { port, no_open, studies, host, public_url, token_env }: Arguments, json: bool) -> Outcome {
+pub fn run(
+    Arguments { port, no_open, studies, cases, model, host, public_url, token_env }: Arguments,
+    json: bool,
+) -> Outcome {
     let token = |name: String| {
         let token = std::env::var(&name)
             .ok()
             .filter(|token| token.len() >= 16 && token.bytes().all(|byte| byte.is_ascii_alphanumeric()));
         token.ok_or(format!("{name} must hold at least 16 letters and digits, and nothing else"))
     };
-    let options = Options { host, port, public_url, token: token_env.map(token).transpose()?, studies };
+    let options = Options {
+        host,
+        port,
+        public_url,
+        token: token_env.map(token).transpose()?,
+        studies,
+        cases,
+        model: Some(chartsight::load_model(model.as_deref(), false)?),
+    };
     let server = Server::bind(options)
         .map_err(|error| format!("port {port} of {host} cannot be used: {}; --port gives another", error.kind()))?;
     let url = server.url();

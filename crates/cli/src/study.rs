@@ -97,7 +97,7 @@ fn tell(json: bool, object: Value, text: &str) -> Outcome {
         .flatten()
         .filter_map(Value::as_str)
         .for_each(|warning| terminal::say("warning", warning));
-    terminal::print(&if json { object.to_string() } else { model::lines(text) })?;
+    terminal::print(&if json { object.to_string() } else { terminal::lines(text) })?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -21,6 +21,17 @@ pub fn print(text: &str) -> std::io::Result<()> {
         .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
+/// Text of several lines, none of which can steer the terminal.
+pub fn lines(text: &str) -> String {
+    text.lines().map(inert).collect::<Vec<_>>().join("\n")
+}
+
+/// A command's result, as JSON or in words.
+pub fn tell(json: bool, object: serde_json::Value, text: String) -> crate::Outcome {
+    print(&if json { object.to_string() } else { lines(&text) })?;
+    Ok(std::process::ExitCode::SUCCESS)
+}
+
 /// A line that shows on a terminal only once the work has taken a while, and goes when it is dropped.
 pub fn progress(message: &str) -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}").expect("the template is valid");

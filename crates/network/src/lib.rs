@@ -28,6 +28,7 @@ pub use layout::Layout;
 pub use measure::{Measures, Sketch};
 pub use network::{Edge, Network};
 pub use options::{Highlight, Options, Pin, Weights};
+pub use picture::plain::{fitted, plain};
 pub use picture::{Live, Strokes};
 pub use read::{Columns, Rows, Syntax, declared_encoding};
 

@@ -4,7 +4,7 @@ use candle_core::{Device, Tensor};
 use candle_transformers::models::bert::{BertModel, Config};
 use tokenizers::Tokenizer;
 
-use crate::hub::Base;
+use crate::hub::{Base, CONFIG, TOKENIZER};
 use crate::{Error, Fallible};
 
 const MOST_TOKENS: usize = 128;
@@ -20,11 +20,11 @@ impl Encoder {
     /// Loads a model from a folder or, by name, from Hugging Face.
     pub fn load(name: &str) -> Result<Self, Error> {
         let load = |base: &Base| -> Fallible<Self> {
-            let config: Config = serde_json::from_slice(&base.read("config.json")?)?;
+            let config: Config = serde_json::from_slice(&base.read(CONFIG)?)?;
             Ok(Self {
                 name: name.to_owned(),
                 model: BertModel::load(base.weights("bert.")?, &config)?,
-                tokenizer: Tokenizer::from_bytes(base.read("tokenizer.json")?)?,
+                tokenizer: Tokenizer::from_bytes(base.read(TOKENIZER)?)?,
             })
         };
         Base(name).blame(load(&Base(name)))

@@ -4,12 +4,24 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use candle_core::{DType, Device};
+use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
 
 use crate::{Error, Fallible};
 
+pub(crate) const CONFIG: &str = "config.json";
+pub(crate) const TENSORS: &str = "model.safetensors";
+pub(crate) const TOKENIZER: &str = "tokenizer.json";
+/// A large model has several files of tensors, which this lists.
+const INDEX: &str = "model.safetensors.index.json";
+
 pub(crate) struct Base<'a>(pub &'a str);
+
+fn loaded(file: &str, bytes: &[u8], device: &Device) -> Fallible<HashMap<String, Tensor>> {
+    let all = candle_core::safetensors::load_buffer(bytes, device)
+        .map_err(|error| format!("{file} is cut off or damaged: {error}"))?;
+    all.into_iter().map(|(name, tensor)| Ok((name, tensor.to_dtype(DType::F32)?))).collect()
+}
 
 impl Base<'_> {
     fn path(&self, file: &str) -> Fallible<PathBuf> {
@@ -41,10 +53,24 @@ impl Base<'_> {
         Ok(std::fs::read(self.path(file)?).map_err(|error| format!("{file}: {error}"))?)
     }
 
+    pub fn tensors(&self, device: &Device) -> Fallible<HashMap<String, Tensor>> {
+        let files = match self.read(TENSORS) {
+            Ok(bytes) => return loaded(TENSORS, &bytes, device),
+            Err(error) => serde_json::from_slice::<serde_json::Value>(&self.read(INDEX).map_err(|_| error)?)?,
+        };
+        let files =
+            files["weight_map"].as_object().into_iter().flat_map(|all| all.values().filter_map(|file| file.as_str()));
+        let mut all = HashMap::new();
+        for file in std::collections::BTreeSet::from_iter(files).into_iter().filter(|file| !file.contains(['/', '\\']))
+        {
+            all.extend(loaded(file, &self.read(file)?, device)?);
+        }
+        Ok(all)
+    }
+
     /// Its weights, without the prefix that a model with a head puts before their names.
     pub fn weights(&self, prefix: &str) -> Fallible<VarBuilder<'static>> {
-        let all = candle_core::safetensors::load_buffer(&self.read("model.safetensors")?, &Device::Cpu)
-            .map_err(|error| format!("model.safetensors: {error}"))?;
+        let all = self.tensors(&Device::Cpu)?;
         let named =
             |name: String| name.trim_start_matches(prefix).replace(".gamma", ".weight").replace(".beta", ".bias");
         Ok(VarBuilder::from_tensors(

@@ -4,11 +4,9 @@ use candle_core::{D, Device, Module, Result, Tensor};
 use candle_nn::{LayerNorm, Linear, VarBuilder, layer_norm, linear, linear_no_bias};
 use serde::Deserialize;
 
-use crate::hub::Base;
-use crate::{Error, Fallible};
+use crate::hub::{Base, CONFIG};
+use crate::{Error, Fallible, SIDE};
 
-/// The side of its input in pixels.
-pub const SIDE: usize = 224;
 const PATCH: usize = 4;
 const WINDOW: usize = 7;
 const AREA: usize = WINDOW * WINDOW;
@@ -113,7 +111,7 @@ impl Swin {
     pub fn load(name: &str) -> std::result::Result<Self, Error> {
         let load = |base: &Base| -> Fallible<Self> {
             let (Config { embed_dim, depths, num_heads }, weights) =
-                (serde_json::from_slice(&base.read("config.json")?)?, base.weights("swin.")?);
+                (serde_json::from_slice(&base.read(CONFIG)?)?, base.weights("swin.")?);
             let (projection, layer) = (weights.pp("embeddings.patch_embeddings.projection"), |stage: usize| {
                 weights.pp(format!("encoder.layers.{stage}"))
             });
@@ -149,7 +147,7 @@ impl Swin {
         Base(name).blame(load(&Base(name)))
     }
 
-    /// The output of each stage as rows, columns and channels, from 56 rows to 7. The input is three planes of normalised pixels.
+    /// The output of each stage as rows, columns and channels, from 56 rows to 7. The input is a picture's [`crate::planes`].
     pub fn encode(&self, pixels: &[f32]) -> std::result::Result<Vec<Tensor>, Error> {
         let encode = || -> Fallible<_> {
             let side = SIDE / PATCH;

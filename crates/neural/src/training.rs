@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 /// A model with its examples.
 pub trait Learner {
     /// The number of training examples.
@@ -12,6 +14,8 @@ pub trait Learner {
     fn validate(&self) -> f64;
     /// Remembers the present weights as the best so far.
     fn keep(&mut self);
+    /// Is told after each step how far training has come, from 0 to 1.
+    fn reached(&mut self, _: &History, _done: f32) {}
 }
 
 /// How to train.
@@ -21,7 +25,7 @@ pub struct Schedule {
     pub epochs: usize,
     /// Examples in a step.
     pub batch: usize,
-    /// The learning rate at the start. It falls in a straight line to nothing.
+    /// The learning rate at the start. It falls in a straight line to nothing, by the end of the passes or of the time.
     pub rate: f32,
     /// Training stops after this many epochs without a better validation loss.
     pub patience: usize,
@@ -32,7 +36,7 @@ pub struct Schedule {
 }
 
 /// The losses after one pass.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it all")]
 pub struct Epoch {
     pub number: usize,
@@ -40,31 +44,78 @@ pub struct Epoch {
     pub validation_loss: f64,
 }
 
+/// A training so far.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct History {
+    /// Each finished pass.
+    pub epochs: Vec<Epoch>,
+    /// The mean loss of each step.
+    pub steps: Vec<f32>,
+    /// The number of steps in a whole pass.
+    pub steps_in_pass: usize,
+    /// The time that it has taken.
+    pub seconds: f64,
+}
+
+impl History {
+    /// The least validation loss, which is that of the weights that are kept.
+    pub fn least(&self) -> f64 {
+        self.epochs.iter().map(|epoch| epoch.validation_loss).fold(f64::INFINITY, f64::min)
+    }
+}
+
 /// Trains, telling `watch` of each epoch. The learner is left holding its best weights through [`Learner::keep`].
-pub fn train(learner: &mut impl Learner, schedule: &Schedule, mut watch: impl FnMut(&Epoch)) -> Vec<Epoch> {
-    let (start, mut random) = (Instant::now(), fastrand::Rng::with_seed(schedule.seed));
-    let is_late = || schedule.budget.is_some_and(|budget| start.elapsed() > budget);
+pub fn train(learner: &mut impl Learner, schedule: &Schedule, watch: impl FnMut(&Epoch)) -> Vec<Epoch> {
+    resume(learner, schedule, History::default(), watch).epochs
+}
+
+/// Goes on after the steps that were taken. A step whose loss is not a number ends it.
+pub(crate) fn resume(
+    learner: &mut impl Learner,
+    schedule: &Schedule,
+    mut history: History,
+    mut watch: impl FnMut(&Epoch),
+) -> History {
+    let (start, earlier, mut random) = (Instant::now(), history.seconds, fastrand::Rng::with_seed(schedule.seed));
+    let spent = |seconds: f64| schedule.budget.map_or(0.0, |budget| (seconds / budget.as_secs_f64()).min(1.0) as f32);
     let mut order: Vec<usize> = (0..learner.examples()).collect();
-    let (mut history, mut best) = (Vec::new(), (0, f64::INFINITY));
+    history.steps_in_pass = order.len().div_ceil(schedule.batch);
     for number in 1..=schedule.epochs {
         random.shuffle(&mut order);
-        let (mut loss, mut seen) = (0.0, 0);
-        for batch in order.chunks(schedule.batch) {
-            let done = ((number - 1) * order.len() + seen) as f32 / (schedule.epochs * order.len()) as f32;
-            loss += learner.step(batch, schedule.rate * (1.0 - done));
-            seen += batch.len();
-            if is_late() {
+        if number <= history.epochs.len() {
+            continue;
+        }
+        let first = (number - 1) * history.steps_in_pass;
+        for (at, batch) in order.chunks(schedule.batch).enumerate().skip(history.steps.len().saturating_sub(first)) {
+            let done =
+                ((number - 1) * order.len() + at * schedule.batch) as f32 / (schedule.epochs * order.len()) as f32;
+            let done = if history.steps.is_empty() { done } else { done.max(spent(history.seconds)) };
+            let loss = learner.step(batch, schedule.rate * (1.0 - done));
+            if loss.is_nan() {
+                return history;
+            }
+            history.steps.push((loss / batch.len() as f64) as f32);
+            history.seconds = earlier + start.elapsed().as_secs_f64();
+            learner.reached(&history, done);
+            if spent(history.seconds) >= 1.0 {
                 break;
             }
         }
-        let epoch = Epoch { number, loss: loss / seen.max(1) as f64, validation_loss: learner.validate() };
+        let own = &history.steps[first.min(history.steps.len())..];
+        let epoch = Epoch {
+            number,
+            loss: own.iter().copied().map(f64::from).sum::<f64>() / own.len().max(1) as f64,
+            validation_loss: learner.validate(),
+        };
         watch(&epoch);
-        history.push(epoch);
-        if epoch.validation_loss <= best.1 {
-            best = (number, epoch.validation_loss);
+        history.epochs.push(epoch);
+        let best = history.epochs.iter().fold((0, f64::INFINITY), |best, own| {
+            if own.validation_loss <= best.1 { (own.number, own.validation_loss) } else { best }
+        });
+        if best.0 == number {
             learner.keep();
         }
-        if is_late() || number - best.0 >= schedule.patience {
+        if spent(history.seconds) >= 1.0 || number - best.0 >= schedule.patience {
             break;
         }
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use stats::Estimate;
 
 use crate::choices::{Choices, Trial};
-use crate::{Error, Model, Panel, Result};
+use crate::{Judge, Panel, Result};
 
 const BINS: usize = 10;
 
@@ -67,7 +67,7 @@ struct Judged<'a> {
     panel: Panel,
 }
 
-fn greatest(values: impl DoubleEndedIterator<Item = f64> + ExactSizeIterator) -> usize {
+pub(crate) fn greatest(values: impl DoubleEndedIterator<Item = f64> + ExactSizeIterator) -> usize {
     values.enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
 }
 
@@ -78,16 +78,19 @@ impl Judged<'_> {
 }
 
 /// Scores a model on the choices under `data`.
-pub fn evaluate(model: &Model, data: &Path, seed: u64) -> Result<Alignment> {
-    let (choices, mut held_out) = (Choices::read(data)?, std::collections::BTreeSet::new());
-    if choices.trials.is_empty() {
-        return Err(Error::new(data, "there is no choices.csv with any choice in it"));
-    }
-    let mut judged = Vec::new();
-    for trial in &choices.trials {
-        let (parameters, was_seen) = model.blind_to(&choices.fingerprints(trial));
+pub fn evaluate(judge: &Judge, data: &Path, seed: u64) -> Result<Alignment> {
+    let choices = Choices::made(data, matches!(judge, Judge::Vision(_)))?;
+    let all = match judge {
+        Judge::Vision(vision) => vision.blind_shares(&choices)?,
+        Judge::Geometry(model) => Vec::from_iter(choices.trials.iter().map(|trial| {
+            let (parameters, was_seen) = model.blind_to(&choices.fingerprints(trial));
+            (parameters.shares(&choices.qualities(trial)), was_seen)
+        })),
+    };
+    let (mut judged, mut held_out) = (Vec::new(), std::collections::BTreeSet::new());
+    let has_positions = choices.drawings.iter().all(|own| own.picture.is_none() || !own.positions.is_empty());
+    for (trial, (shares, was_seen)) in choices.trials.iter().zip(all) {
         held_out.extend(was_seen.then_some(trial.graph));
-        let shares = parameters.shares(&choices.qualities(trial));
         let panel = Panel::new(
             &Vec::from_iter(trial.shown.iter().map(|&drawing| &choices.drawings[drawing].sketch)),
             trial.votes.clone(),
@@ -135,11 +138,12 @@ pub fn evaluate(model: &Model, data: &Path, seed: u64) -> Result<Alignment> {
         exact: agreement(0.0, false),
         merged: judged
             .iter()
-            .any(|one| one.trial.shown[0] != one.trial.shown[1] && one.panel.alike[0][1].is_some())
+            .any(|one| has_positions && one.trial.shown[0] != one.trial.shown[1] && one.panel.alike[0][1].is_some())
             .then(|| agreement(0.0, true)),
         least_stress: pooled(0.0, &|one| {
             one.panel.with(greatest(choices.qualities(one.trial).iter().map(|qualities| qualities[0])), false)
-        }),
+        })
+        .filter(|_| has_positions),
         calibration_error: gaps.iter().map(|gap| gap.abs()).sum::<f64>() / all,
         log_loss: surprise.sum::<f64>() / all,
         curve,

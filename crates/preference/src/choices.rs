@@ -10,10 +10,14 @@ use serde::Deserialize;
 use crate::model::{Vector, qualities};
 use crate::{Error, Result};
 
-const DRAWINGS: &str = "drawings.jsonl";
-const CHOICES: &str = "choices.csv";
+/// The file of a set's drawings.
+pub const DRAWINGS: &str = "drawings.jsonl";
+/// The file of its choices.
+pub const CHOICES: &str = "choices.csv";
+/// The folder of its pictures, each named by its drawing's id.
+const PICTURES: &str = "drawings";
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Line {
     id: String,
     graph: Option<String>,
@@ -23,9 +27,12 @@ struct Line {
 
 pub(crate) struct Drawing {
     pub network: Network,
+    /// There are none if only its picture is known.
+    pub positions: Vec<[f64; 2]>,
+    pub picture: Option<PathBuf>,
     pub sketch: Sketch,
     pub qualities: Vector,
-    /// A hash of its coordinates, by which a model knows what it was trained on.
+    /// A hash of its coordinates or else of its picture, by which a model knows what it was trained on.
     pub fingerprint: u32,
     graph: Option<String>,
 }
@@ -49,15 +56,54 @@ pub(crate) struct Choices {
     pub exemplars: Vec<usize>,
 }
 
+fn fingerprint(bytes: impl IntoIterator<Item = u8>) -> u32 {
+    bytes.into_iter().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+impl Drawing {
+    fn new(Line { graph, nodes, edges, .. }: Line) -> network::Result<Self> {
+        let network = Network::from_edges(nodes.len(), edges)?;
+        let (sketch, fingerprint) = (
+            Sketch::new(&network, &nodes)?,
+            fingerprint(nodes.as_flattened().iter().flat_map(|value| value.to_le_bytes())),
+        );
+        Ok(Self {
+            qualities: qualities(&sketch.measures()),
+            network,
+            positions: nodes,
+            picture: None,
+            sketch,
+            fingerprint,
+            graph,
+        })
+    }
+}
+
+/// Gives the drawings their pictures. With no positions for any, each picture is a drawing.
+fn add_pictures(drawings: &mut IndexMap<String, Drawing>, folder: &Path) -> Result<()> {
+    let (is_bare, inside) = (drawings.is_empty(), std::fs::read_dir(folder).into_iter().flatten().flatten());
+    for path in std::collections::BTreeSet::from_iter(
+        inside.map(|entry| entry.path()).filter(|path| crate::Portrait::is_file(path)),
+    ) {
+        let id = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        if is_bare {
+            let (bytes, drawing) =
+                (std::fs::read(&path).map_err(|error| Error::new(&path, error))?, Drawing::new(Line::default()));
+            drawings.insert(
+                id.clone(),
+                Drawing { fingerprint: fingerprint(bytes), ..drawing.map_err(|error| Error::new(&path, error))? },
+            );
+        }
+        drawings.entry(id).and_modify(|drawing| drawing.picture = Some(path));
+    }
+    Ok(())
+}
+
 fn drawings(path: &Path) -> Result<IndexMap<String, Drawing>> {
     let text = std::fs::read_to_string(path).map_err(|error| Error::new(path, error))?;
     let read = |line: &str| -> Result<(String, Drawing), Box<dyn std::error::Error>> {
-        let Line { id, graph, nodes, edges } = serde_json::from_str(line)?;
-        let network = Network::from_edges(nodes.len(), edges)?;
-        let sketch = Sketch::new(&network, &nodes)?;
-        let bytes = nodes.as_flattened().iter().flat_map(|value| value.to_le_bytes());
-        let fingerprint = bytes.fold(0x811c_9dc5u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        Ok((id, Drawing { qualities: qualities(&sketch.measures()), network, sketch, fingerprint, graph }))
+        let line: Line = serde_json::from_str(line)?;
+        Ok((line.id.clone(), Drawing::new(line)?))
     };
     let lines: Vec<(&str, usize)> =
         text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).collect();
@@ -88,18 +134,21 @@ fn rows(path: &Path) -> Result<Vec<(u64, IndexMap<String, String>)>> {
 }
 
 impl Choices {
-    /// Reads a folder that has a `drawings.jsonl`, or each such folder in it.
-    pub fn read(data: &Path) -> Result<Self> {
+    /// Reads a folder that has a `drawings.jsonl`, or each such folder in it. For a model that `sees`, pictures will do.
+    pub fn read(data: &Path, sees: bool) -> Result<Self> {
         let inside = std::fs::read_dir(data).map_err(|error| Error::new(data, error))?;
         let mut folders: Vec<PathBuf> = inside.flatten().map(|entry| entry.path()).chain([data.to_owned()]).collect();
-        folders.retain(|folder| folder.join(DRAWINGS).is_file());
+        folders.retain(|folder| folder.join(DRAWINGS).is_file() || sees && folder.join(PICTURES).is_dir());
         folders.sort();
         if folders.is_empty() {
             return Err(Error::new(data, format!("there is no {DRAWINGS} in this folder or in any that it holds")));
         }
         let mut all = Self::default();
         for folder in folders {
-            let mut drawings = drawings(&folder.join(DRAWINGS))?;
+            let mut drawings = Some(folder.join(DRAWINGS))
+                .filter(|path| path.is_file())
+                .map_or(Ok(IndexMap::new()), |path| drawings(&path))?;
+            add_pictures(&mut drawings, &folder.join(PICTURES))?;
             if folder.join("drawings.csv").is_file() {
                 for (_, mut row) in rows(&folder.join("drawings.csv"))? {
                     if let (Some(graph), Some(drawing)) =
@@ -154,6 +203,13 @@ impl Choices {
         self.graphs.extend(graphs);
         self.trials.extend(trials.into_values());
         Ok(())
+    }
+
+    /// The same, for what needs choices.
+    pub fn made(data: &Path, sees: bool) -> Result<Self> {
+        Some(Self::read(data, sees)?)
+            .filter(|own| !own.trials.is_empty())
+            .ok_or_else(|| Error::new(data, "there is no choices.csv with any choice in it"))
     }
 
     pub fn count(&self) -> usize {

@@ -40,6 +40,12 @@ pub fn embedding(measures: &Measures) -> Vec<f64> {
     qualities(measures).into()
 }
 
+pub(crate) fn softmax(scores: &[f64]) -> Vec<f64> {
+    let most = scores.iter().copied().fold(f64::MIN, f64::max);
+    let all: f64 = scores.iter().map(|score| (score - most).exp()).sum();
+    scores.iter().map(|score| (score - most).exp() / all).collect()
+}
+
 /// What is learnt.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Parameters {
@@ -53,10 +59,7 @@ impl Parameters {
     /// The softmax of the drawings' scores.
     pub fn attentive(&self, drawings: &[Vector]) -> Vec<f64> {
         let score = |drawing: &Vector| drawing.iter().zip(&self.weights).map(|(a, b)| a * b).sum();
-        let scores: Vec<f64> = drawings.iter().map(score).collect();
-        let most = scores.iter().copied().fold(f64::MIN, f64::max);
-        let all: f64 = scores.iter().map(|score| (score - most).exp()).sum();
-        scores.iter().map(|score| (score - most).exp() / all).collect()
+        softmax(&Vec::from_iter(drawings.iter().map(score)))
     }
 
     /// An attentive share, with the lapses spread over `count` drawings.

@@ -125,7 +125,7 @@ fn fit(examples: Vec<&Example>, training: &Training) -> Parameters {
 
 /// Trains on the sets under `data`: once on all, and once without each of up to ten folds of the graphs.
 pub fn train(data: &Path, training: &Training) -> Result<Model> {
-    let choices = Choices::read(data)?;
+    let choices = Choices::read(data, false)?;
     let chosen: Vec<Example> = choices.trials.iter().map(|trial| Example::of(trial, &choices)).collect();
     let rivals = |&at: &usize| exemplars::examples(&choices.drawings[at], training.seed.wrapping_add(at as u64));
     let assumed: Vec<Example> = choices.exemplars.par_iter().flat_map_iter(rivals).collect();

@@ -2,7 +2,9 @@
 
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader, Limits};
+use image::{
+    DynamicImage, ExtendedColorType, ImageBuffer, ImageDecoder, ImageEncoder, ImageReader, Limits, Rgb, imageops,
+};
 
 use crate::Error;
 
@@ -36,6 +38,15 @@ impl Bitmap {
         };
         let (width, height) = (image.width() as usize, image.height() as usize);
         Ok(Self { width, height, pixels: image.into_rgba8().as_chunks::<4>().0.iter().map(on_white).collect() })
+    }
+
+    /// The same at another size, with each pixel a weighted mean of those that it covers.
+    pub fn resized(&self, [width, height]: [usize; 2]) -> Self {
+        let own =
+            ImageBuffer::<Rgb<u8>, _>::from_raw(self.width as u32, self.height as u32, self.pixels.as_flattened());
+        let resized =
+            own.map(|own| imageops::resize(&own, width as u32, height as u32, imageops::FilterType::Triangle));
+        Self { width, height, pixels: resized.map_or(vec![[255; 3]; width * height], |own| own.as_chunks().0.into()) }
     }
 
     /// A JPEG, for where size matters more than sharpness.

@@ -89,7 +89,8 @@ impl Source {
                 let bytes = figure.bytes();
                 return Ok((Content::Chart(figure.into()), bytes));
             }
-            let data = upload.read(|file| Data::read(&upload.stem(), file, &self.read))?.held();
+            let data =
+                upload.read(|file| Data::read(&upload.stem(), file, &self.read))?.with_model(app.model.clone()).held();
             let bytes = data.bytes();
             Ok((Content::Table(data.into()), bytes))
         })
@@ -268,6 +269,15 @@ pub struct Caption {
 
 pub async fn check(app: Shared, Body(view): Body<View<Caption>>) -> Result {
     work::quick(move || Ok(Json(json!(view.figure(&app)?.check(&view.own.text, None)?)))).await
+}
+
+pub async fn case(app: Shared, Body(view): Body<View<()>>) -> Result {
+    work::quick(move || {
+        let (content, figure) = (view.source.open(&app)?, view.repaired(&app)?);
+        let data = content.table().ok_or(Failure::unfit("a chart's file has no table"))?;
+        Ok(Json(json!({"cases": data.save_case(&app.cases, &view.asked.turns, &figure)?, "folder": app.cases})))
+    })
+    .await
 }
 
 #[derive(Deserialize)]

@@ -33,7 +33,7 @@ const MOST_JSON: usize = 1 << 20;
 const IDLE: Duration = Duration::from_secs(30);
 
 /// Where and what to serve.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Options {
     /// The address to listen on. With any but a loopback one, the owner needs a token.
     pub host: IpAddr,
@@ -45,11 +45,23 @@ pub struct Options {
     pub token: Option<String>,
     /// The folder whose folders are the studies.
     pub studies: PathBuf,
+    /// The folder that the user's corrections are saved in, as cases to train on.
+    pub cases: PathBuf,
+    /// What answers questions, if not the built-in model.
+    pub model: Option<Arc<chartsight::Model>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { host: Ipv4Addr::LOCALHOST.into(), port: 0, public_url: None, token: None, studies: "studies".into() }
+        Self {
+            host: Ipv4Addr::LOCALHOST.into(),
+            port: 0,
+            public_url: None,
+            token: None,
+            studies: "studies".into(),
+            cases: "cases".into(),
+            model: None,
+        }
     }
 }
 
@@ -60,6 +72,8 @@ struct App {
     charts: charts::Charts,
     networks: networks::Networks,
     studies: studies::Studies,
+    cases: PathBuf,
+    model: Arc<chartsight::Model>,
 }
 
 type Shared = axum::extract::State<Arc<App>>;
@@ -75,6 +89,7 @@ fn routes() -> Vec<(&'static str, MethodRouter<Arc<App>>)> {
         ("/api/reading", post(charts::reading)),
         ("/api/attention", post(charts::attention)),
         ("/api/check", post(charts::check)),
+        ("/api/case", post(charts::case)),
         ("/api/chart-file", post(charts::export)),
         ("/api/network", post(networks::draw)),
         ("/api/network-file", post(networks::export)),
@@ -105,6 +120,8 @@ impl Server {
         let app = App {
             guard: guard::Guard::new(&options),
             studies: studies::Studies::new(options.studies),
+            cases: options.cases,
+            model: options.model.unwrap_or_else(chartsight::Model::embedded),
             files,
             charts,
             networks,

@@ -17,7 +17,12 @@ struct Running {
 impl Running {
     fn new(options: Options) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let server = Server::bind(Options { studies: folder.path().join("studies"), ..options }).unwrap();
+        let server = Server::bind(Options {
+            studies: folder.path().join("studies"),
+            cases: folder.path().join("cases"),
+            ..options
+        })
+        .unwrap();
         let address = server.url().split('/').nth(2).unwrap().to_owned();
         std::thread::spawn(move || server.run());
         Self { address, folder, agent: ureq::builder().redirects(0).build() }

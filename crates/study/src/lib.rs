@@ -64,6 +64,8 @@ pub enum Error {
     #[error("there is no such participant")]
     Stranger,
     #[error(transparent)]
+    Preference(#[from] ::preference::Error),
+    #[error(transparent)]
     Attention(#[from] attention::Error),
     #[error(transparent)]
     Model(#[from] llm::Error),

@@ -1,7 +1,7 @@
 //! Pictures for trials. One of a network has no title, colour or label that could give an answer away.
 
 use scene::palette::PALETTE;
-use scene::{Anchor, Color, Font, Geometry, Point, Rect, Role, Scene, Shape};
+use scene::{Anchor, Color, Font, Geometry, Point, Role, Scene, Shape};
 
 use crate::Result;
 use crate::plan::name_of;
@@ -71,25 +71,13 @@ fn number(node: u32, at: Point, side: f64, anchor: Anchor) -> Shape {
         .outlined(Color::WHITE, 4.0)
 }
 
-/// Points, scaled alike in both directions to fill the middle of a square.
-pub(crate) fn fitted(points: &[Point], side: f64) -> Vec<Point> {
-    let bounds = Rect::around(points.iter().copied());
-    let (scale, middle) = (side * 0.88 / bounds.width().max(bounds.height()).max(f64::MIN_POSITIVE), bounds.center());
-    points.iter().map(|point| [0, 1].map(|axis| side / 2.0 + (point[axis] - middle[axis]) * scale)).collect()
-}
-
 pub(crate) fn node_link(points: &[Point], edges: &[[u32; 2]], marks: &Marks, side: f64) -> Picture {
-    let (points, radius) = (fitted(points, side), (side / 16.0 / (points.len() as f64).sqrt()).clamp(1.5, side / 80.0));
-    let segment = |ends: &[u32; 2]| ends.map(|end| points[end as usize]);
-    let dots = |centers: Vec<Point>, radius: f64, color: Color| {
-        Shape::filled(Role::Node, Geometry::Dots(centers, radius), color)
-    };
-    let mut shapes = vec![
-        lines(edges.iter().map(segment).collect(), Color::MUTED, (side / 640.0).max(1.0)),
-        lines(marks.edges.iter().map(|&edge| segment(&edges[edge])).collect(), MARKED, side / 200.0),
-        dots(points.clone(), radius, PALETTE[0]),
-        dots(marks.nodes.iter().map(|&node| points[node as usize]).collect(), radius * 1.3, MARKED),
-    ];
+    let points = network::fitted(points, side);
+    let ([all_lines, all_dots], radius) = network::plain(&points, edges, side);
+    let segments = marks.edges.iter().map(|&edge| edges[edge].map(|end| points[end as usize])).collect();
+    let dots = Geometry::Dots(marks.nodes.iter().map(|&node| points[node as usize]).collect(), radius * 1.3);
+    let mut shapes =
+        vec![all_lines, lines(segments, MARKED, side / 200.0), all_dots, Shape::filled(Role::Node, dots, MARKED)];
     shapes.extend(marks.named.iter().map(|&node| {
         let [x, y] = points[node as usize];
         number(node, [x, y - radius - side / 60.0], side, Anchor::Middle)

@@ -103,7 +103,7 @@ pub struct Predictor {
     /// What people take away.
     pub takeaways: takeaway::Model,
     /// Which drawing they prefer.
-    pub preference: preference::Model,
+    pub preference: preference::Judge,
 }
 
 impl Default for Predictor {
@@ -111,14 +111,14 @@ impl Default for Predictor {
         Self {
             name: "predictor".into(),
             takeaways: takeaway::Model::embedded(),
-            preference: preference::Model::embedded(),
+            preference: preference::Judge::default(),
         }
     }
 }
 
 impl Respondent for Predictor {
     fn reader(&self) -> Reader {
-        let weights = json!([self.takeaways.weights, self.preference.weights]).to_string();
+        let weights = json!([self.takeaways.weights, self.preference.identity()]).to_string();
         Reader {
             kind: ReaderKind::Predictor,
             name: self.name.clone(),

@@ -1,8 +1,10 @@
 // The six steps that led to a chart, each of which can be answered anew.
 
-import { div, form, h } from "../../base/dom.js";
-import { lazily } from "../parts.js";
-import { UNFINISHED } from "./state.js";
+import { button, div, form, h } from "../../base/dom.js";
+import { messageOf } from "../../base/request.js";
+import { call } from "../api.js";
+import { lazily, notice } from "../parts.js";
+import { UNFINISHED, chartOf } from "./state.js";
 
 const STEPS = [
   ["columns", "Columns", "Genre, Gross"],
@@ -66,10 +68,26 @@ export function stepsPanel(work) {
     );
   }
 
+  function teaching() {
+    const told = div("stack");
+    async function save() {
+      const body = chartOf(work.state);
+      if (!body) return;
+      try {
+        const { cases, folder } = await (await call("case", body)).json();
+        told.replaceChildren(notice(`saved as case ${cases} in the folder "${folder}", with the table's first rows`));
+      } catch (error) {
+        told.replaceChildren(notice(messageOf(error), "bad"));
+      }
+    }
+    const why = h("p", { className: "muted small" }, "Is this the chart that you meant? A model trained on saved cases learns your words.");
+    return div("stack", why, button("Save as a training case", save), told);
+  }
+
   /** @param {import("./state.js").Chart | undefined} chart */
   function update(chart) {
     if (element.hidden) return;
-    show([chart?.steps, work.state.steps], () => [
+    show([chart?.steps, work.state.steps, work.state.turns], () => [
       h(
         "p",
         { className: "muted small" },
@@ -78,6 +96,7 @@ export function stepsPanel(work) {
           : "The steps appear here with a chart.",
       ),
       chart && h("ol", { className: "stack" }, ...STEPS.map((_, at) => step(chart.steps, at))),
+      chart && work.state.turns.some((turn) => turn.trim()) && teaching(),
     ]);
   }
   return { element, update };

@@ -7,8 +7,7 @@ use fastrand::Rng;
 use foldhash::HashMap;
 use table::{Condition, Filter, Op, Value};
 
-use super::example::Gold;
-use super::quoted;
+use super::gold::{Gold, quoted};
 use crate::language::word::stem;
 use crate::language::{listed, senses, token};
 use crate::reading::compare::{Literal, compare};
@@ -259,7 +258,7 @@ impl Writer<'_> {
 }
 
 /// A question about a table and its right chart; none if the pattern that was drawn needs a column that it lacks.
-pub(super) fn question(schema: &Schema, random: &mut Rng) -> Option<(String, Gold)> {
+pub(crate) fn question(schema: &Schema, random: &mut Rng) -> Option<(String, Gold)> {
     let (pattern, golds) = TEMPLATES.patterns[random.usize(..TEMPLATES.patterns.len())];
     let mut gold = pick(random, golds.split("; "))?.split(": ");
     let (name, encoding, mut order) = (gold.next()?, gold.next()?, gold.next());

@@ -18,8 +18,6 @@ use crate::{Error, Look, Map, Result, Scores, Sight, stored};
 pub const FILES: [&str; 2] = ["attention.json", "attention.safetensors"];
 /// The usual encoders of pictures and of questions.
 pub const BASES: [&str; 2] = ["microsoft/swin-tiny-patch4-window7-224", "google-bert/bert-base-uncased"];
-/// The mean and the standard deviation of each channel in ImageNet.
-const CHANNELS: [[f32; 2]; 3] = [[0.485, 0.229], [0.456, 0.224], [0.406, 0.225]];
 
 /// What is recorded of a model.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -58,14 +56,7 @@ impl Encoders {
 
     /// A picture's tokens are Swin's last three stages, brought to one grid.
     fn encode(&self, picture: &Bitmap, question: &str) -> Result<Encoded> {
-        let plane = |(at, [mean, spread]): (usize, [f32; 2])| {
-            Map::of([picture.width, picture.height], |x, y| {
-                (f32::from(picture.pixels[y * picture.width + x][at]) / 255.0 - mean) / spread
-            })
-            .resized([neural::SWIN_SIDE; 2])
-            .values
-        };
-        let stages = self.0.encode(&Vec::from_iter(CHANNELS.into_iter().enumerate().flat_map(plane)))?;
+        let stages = self.0.encode(&neural::planes(&picture.resized([neural::SIDE; 2]).pixels))?;
         let doubled = Tensor::from_iter((0..GRID as u32).map(|at| at / 2), &Device::Cpu)?;
         let grids = [
             stages[1].reshape((GRID, 2, GRID, 2, ()))?.mean((1, 3))?,
@@ -89,7 +80,7 @@ fn predict(weights: &Weights, encoded: &Encoded, level: f32) -> Result<Map> {
 impl Lit2Sal {
     /// The contents of its [`FILES`].
     pub fn files(&self) -> Result<[Vec<u8>; 2]> {
-        Ok([format!("{:#}\n", serde_json::json!(self.record)).into(), self.weights.to_bytes()?])
+        Ok([stored::written(&self.record), self.weights.to_bytes()?])
     }
 
     /// From its folder, with its encoders.

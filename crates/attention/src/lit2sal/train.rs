@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use candle_core::{Device, Tensor};
-use neural::{Epoch, Schedule, Weights};
+use neural::{History, Run, Schedule, Task, Weights};
 
 use super::head::{self, Encoded, SIDE, Target};
 use super::{Encoders, Lit2Sal, Record, predict};
@@ -56,14 +56,14 @@ impl Example<'_> {
     }
 }
 
-/// The weights, the number of passes, the number of people learnt from, and the scores with and without literacy.
+/// The weights, how training went, the number of people learnt from, and the scores with and without literacy.
 fn fit(
     cohort: &Cohort,
     scores: Option<&Vec<Option<f64>>>,
     encoded: &[Encoded],
     plan: &Plan,
-    watch: impl FnMut(&Epoch),
-) -> Result<(Weights, [usize; 2], [Scores; 2])> {
+    run: &Run,
+) -> Result<(Weights, History, usize, [Scores; 2])> {
     let bins = scores.map_or(vec![Some(BINS / 2); cohort.people.len()], |scores| {
         standings(scores).into_iter().map(|own| own.map(|own| (own * BINS as f64) as usize)).collect()
     });
@@ -120,9 +120,14 @@ fn fit(
             &(0..checks.len()).map(|at| Ok(loss(&checks, &[at])?.detach())).collect::<candle_core::Result<Vec<_>>>()?,
             0,
         )?
-        .mean_all()
+        .mean_all()?
+        .to_scalar()
     };
-    let history = weights.fit(lessons.len(), &|batch| loss(&lessons, batch), &validation, &schedule, watch)?;
+    let task = Task { examples: lessons.len(), loss: &|batch| loss(&lessons, batch), validation: &validation };
+    let points = Vec::from_iter(
+        cohort.cases.iter().map(|case| (&case.name, case.viewings.iter().map(|own| own.points.len()).sum::<usize>())),
+    );
+    let history = weights.fit(&task, &schedule, run, (&plan.bases, &bins, points))?;
     let mut all = [Vec::new(), Vec::new()];
     for (example, encoded, (level, people)) in
         scored.iter().flat_map(|(example, encoded)| example.1.iter().map(move |bin| (example, encoded, bin)))
@@ -135,14 +140,16 @@ fn fit(
     }
     Ok((
         weights,
-        [history.len(), parts.iter().filter(|part| **part == Some(2)).count()],
+        history,
+        parts.iter().filter(|part| **part == Some(2)).count(),
         all.map(|scores| Scores::mean(scores.into_iter())),
     ))
 }
 
 impl Lit2Sal {
-    /// Trains on a cohort, with or without scores. `watch` is told how it goes.
-    pub fn train(cohort: &Cohort, plan: &Plan, watch: &dyn Fn(&str)) -> Result<Self> {
+    /// Trains on a cohort, with or without scores.
+    pub fn train(cohort: &Cohort, plan: &Plan, run: &Run) -> Result<(Self, History)> {
+        let watch = run.watch;
         let is_meant = |name: &str| {
             plan.test.as_ref().is_none_or(|test| {
                 test == name || Test::named(test).is_some_and(|test| Test::named(name) == Some(test))
@@ -164,21 +171,19 @@ impl Lit2Sal {
             .iter()
             .inspect(|case| watch(&format!("Encoding {}", case.name)))
             .map(|case| encoders.encode(&case.picture, &case.question));
-        let tell =
-            |Epoch { number, validation_loss, .. }: &Epoch| watch(&format!("Pass {number}: loss {validation_loss:.3}"));
-        let (weights, [epochs, people], [held_out, without_literacy]) =
-            fit(cohort, test.map(|(_, scores)| scores), &encoded.collect::<Result<Vec<_>>>()?, plan, tell)?;
+        let (weights, history, people, [held_out, without_literacy]) =
+            fit(cohort, test.map(|(_, scores)| scores), &encoded.collect::<Result<Vec<_>>>()?, plan, run)?;
         let record = Record {
             format: stored::FORMAT,
             bases: plan.bases.clone(),
             test: test.map(|(name, _)| name.clone()),
             people,
             cases: cohort.cases.len(),
-            epochs,
+            epochs: history.epochs.len(),
             held_out,
             without_literacy,
         };
-        Ok(Self { record, weights, encoders })
+        Ok((Self { record, weights, encoders }, history))
     }
 }
 
@@ -195,7 +200,8 @@ mod tests {
         };
         let encoded = [(); 2].map(|()| Encoded { picture: noise(head::GRID.pow(2)), question: noise(3) });
         let plan = Plan { bases: Default::default(), test: None, epochs: 80, budget: None, seed: 0 };
-        let (weights, _, [with, without]) = fit(&cohort, cohort.scores.get("basic"), &encoded, &plan, |_| {}).unwrap();
+        let (weights, _, _, [with, without]) =
+            fit(&cohort, cohort.scores.get("basic"), &encoded, &plan, &Run::default()).unwrap();
         let [novices, experts] = [0.1, 0.9]
             .map(|level| predict(&weights, &encoded[0], level).unwrap().values[..SIDE * SIDE / 4].iter().sum::<f32>());
         assert!(

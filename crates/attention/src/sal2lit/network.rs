@@ -1,7 +1,7 @@
 //! The network: five dense layers from 512 down to 32, and a head for each test.
 
 use candle_core::{D, Device, Result, Tensor, Var};
-use neural::{Schedule, Weights};
+use neural::{Run, Schedule, Task, Weights};
 
 /// The steps of the path from the mean person, along which gradients are integrated.
 const PATH: usize = 16;
@@ -50,13 +50,12 @@ pub(super) fn fit(rows: &[Vec<f32>], labels: &[Vec<u32>], shape: [usize; 2], see
         forward(&weights, &tensor(people.iter().map(|&at| &rows[at]))?, shape)?.gather(&truth, 2)?.mean_all()?.neg()
     };
     let schedule = Schedule { epochs: 150, batch: 64, rate: 5e-4, patience: 6, budget: None, seed };
-    weights.fit(
-        examples.len(),
-        &|batch| loss(&Vec::from_iter(batch.iter().map(|&at| examples[at]))),
-        &|| loss(kept),
-        &schedule,
-        |_| {},
-    )?;
+    let task = Task {
+        examples: examples.len(),
+        loss: &|batch| loss(&Vec::from_iter(batch.iter().map(|&at| examples[at]))),
+        validation: &|| loss(kept)?.to_scalar(),
+    };
+    weights.fit(&task, &schedule, &Run::default(), ())?;
     Ok(weights)
 }
 

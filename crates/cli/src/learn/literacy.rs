@@ -1,14 +1,14 @@
 //! `chartsight train literacy`, `chartsight eval literacy` and `chartsight literacy`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use chartsight::{SHORT_TEST, sal2lit};
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::percent;
-use crate::{Outcome, model, terminal};
+use crate::Outcome;
+use crate::terminal::{self, tell};
 
 #[derive(Args)]
 pub struct Train {
@@ -48,11 +48,6 @@ fn weight(text: &str) -> Result<(String, f64), &'static str> {
         .rsplit_once('=')
         .and_then(|(test, weight)| Some((test.into(), weight.parse().ok().filter(|own| (0.0..1e6).contains(own))?)));
     pair.ok_or("write it as TEST=NUMBER")
-}
-
-fn tell(json: bool, object: Value, text: String) -> Outcome {
-    terminal::print(&if json { object.to_string() } else { model::lines(&text) })?;
-    Ok(ExitCode::SUCCESS)
 }
 
 pub fn train(Train { data, output, levels, charts, weight }: Train, json: bool, seed: u64) -> Outcome {

@@ -2,6 +2,8 @@
 
 mod ask;
 mod attention;
+pub mod dataset;
+pub mod label;
 pub mod literacy;
 mod preference;
 mod takeaways;
@@ -17,8 +19,12 @@ use crate::Outcome;
 pub enum Train {
     /// The model that answers the six steps
     Ask(ask::Train),
+    /// FLAN-T5, fine-tuned to answer them instead
+    T5(ask::T5),
     /// The model of which drawing of a network people prefer
     Preference(preference::Train),
+    /// DINOv2, to tell that from pictures alone
+    Judge(preference::Judge),
     /// The model of what readers take away from bars
     Takeaways(takeaways::Train),
     /// The weights of the cues by which `look` predicts attention
@@ -61,6 +67,8 @@ fn percent(estimate: Option<Estimate>) -> String {
 pub fn train(arguments: Train, json: bool, seed: u64) -> Outcome {
     match arguments {
         Train::Ask(arguments) => ask::train(arguments, json, seed),
+        Train::T5(arguments) => ask::t5(arguments, json, seed),
+        Train::Judge(arguments) => preference::judge(arguments, json, seed),
         Train::Preference(arguments) => preference::train(arguments, json, seed),
         Train::Attention(arguments) => attention::train(arguments, json, seed),
         Train::Literacy(arguments) => literacy::train(arguments, json, seed),

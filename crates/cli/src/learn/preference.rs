@@ -1,10 +1,10 @@
-//! `chartsight train preference` and `chartsight eval preference`.
+//! `chartsight train preference`, `chartsight train judge` and `chartsight eval preference`.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use chartsight::{Alignment, PreferenceTraining};
+use chartsight::{Alignment, PreferenceTraining, VisionPlan};
 use clap::Args;
 use serde_json::json;
 
@@ -13,7 +13,7 @@ use crate::{Outcome, terminal};
 
 #[derive(Args)]
 pub struct Train {
-    /// A folder with a drawings.jsonl and a choices.csv, or a folder of such folders
+    /// A folder with a choices.csv and its drawings, or a folder of such folders
     data: PathBuf,
     /// The folder to write the model to
     #[arg(short, long, value_name = "FOLDER")]
@@ -24,10 +24,56 @@ pub struct Train {
 }
 
 #[derive(Args)]
+pub struct Judge {
+    #[command(flatten)]
+    common: Train,
+    /// The DINOv2 to begin with: a folder, or a name on Hugging Face
+    #[arg(long, default_value = "facebook/dinov2-small", value_name = "NAME")]
+    base: String,
+    /// How many of its last blocks to train with the head
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    blocks: usize,
+    /// The most parts that the graphs are split into, to score each by a training without it [default: 10, or 3 with --blocks]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(3..))]
+    folds: Option<u8>,
+    /// The most passes over the graphs [default: 40, or 8 with --blocks]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    epochs: Option<u16>,
+}
+
+pub fn judge(
+    Judge { common: Train { data, output, minutes }, base, blocks, folds, epochs }: Judge,
+    json: bool,
+    seed: u64,
+) -> Outcome {
+    let (usual, progress) = (if blocks == 0 { (10, 40) } else { (3, 8) }, terminal::progress("Reading the choices"));
+    let plan = VisionPlan {
+        base,
+        blocks,
+        folds: folds.unwrap_or(usual.0).into(),
+        epochs: epochs.unwrap_or(usual.1).into(),
+        budget: minutes,
+        seed,
+    };
+    let mut record =
+        chartsight::train_judge(&data, &output, &plan, &|message| progress.set_message(terminal::inert(message)))?;
+    progress.finish_and_clear();
+    record.held_out.clear();
+    let (choices, graphs, alignment) = (record.choices, record.graphs, percent(record.alignment));
+    terminal::tell(
+        json,
+        json!(record),
+        format!(
+            "Trained on {choices} choices on {graphs} graphs. On graphs left out, its alignment with those choices is {alignment}."
+        ),
+    )
+}
+
+#[derive(Args)]
 pub struct Eval {
     /// A folder with a drawings.jsonl and a choices.csv, or a folder of such folders
     data: PathBuf,
-    /// A folder that `train preference` wrote, as a path
+    /// A folder that `train preference` or `train judge` wrote, as a path
     #[arg(long, value_name = "./FOLDER")]
     model: Option<String>,
 }

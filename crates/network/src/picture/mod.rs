@@ -7,6 +7,7 @@ mod live;
 mod look;
 mod matrix;
 mod names;
+pub(crate) mod plain;
 mod sheet;
 
 pub(crate) use fit::Fit;

@@ -1,13 +1,13 @@
 //! A graph with its drawings, and the graphs that a study has unless it is given others.
 
 use fastrand::Rng;
-use network::{Layout, Sketch};
+use network::{Layout, Sketch, fitted};
+use preference::{Judge, Placed};
 use scene::Point;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::graphs::{Graph, shuffled};
-use crate::picture::fitted;
 
 /// A stimulus.
 #[derive(Serialize, Deserialize)]
@@ -31,16 +31,20 @@ impl Drawings {
         Ok(Sketch::new(&self.graph.network(), &self.points[at])?)
     }
 
-    pub fn shares(&self, model: &preference::Model) -> Result<Vec<f64>> {
-        Ok(model.shares(&(0..self.points.len()).map(|at| Ok(self.sketch(at)?.measures())).collect::<Result<Vec<_>>>()?))
+    pub fn shares(&self, judge: &Judge) -> Result<Vec<f64>> {
+        let network = self.graph.network();
+        let placed = |at: usize| {
+            Ok(Placed { network: &network, positions: &self.points[at], measures: self.sketch(at)?.measures() })
+        };
+        Ok(judge.shares(&(0..self.points.len()).map(placed).collect::<Result<Vec<_>>>()?)?)
     }
 
     /// What graphs are called similar by: size, density, hubs, communities and bridges, each scaled so that a clear
     /// difference is about one.
-    pub fn traits(&self) -> [f64; 5] {
+    pub fn traits(&self) -> Vec<f64> {
         let (facts, edges) = (self.graph.facts(), self.graph.edges.len().max(1) as f64);
         let hub = f64::from(facts.degrees.iter().copied().max().unwrap_or(0)) / facts.mean_degree().max(1.0);
-        [
+        vec![
             libm::log(self.graph.nodes as f64) * 2.0,
             facts.mean_degree(),
             libm::log(hub.max(1.0)) * 2.0,

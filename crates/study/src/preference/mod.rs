@@ -1,13 +1,14 @@
 //! Which of several drawings of a graph a reader chooses, after Zhang and others (2026).
 
 mod drawings;
+mod embeddings;
 mod report;
 
 use std::sync::LazyLock;
 
 use drawings::Drawings;
 use llm::{Chat, Ending, Reply, Request};
-use network::{Layout, Network};
+use network::{Layout, Network, fitted};
 use rayon::prelude::*;
 use regex::Regex;
 use serde::Deserialize;
@@ -16,7 +17,7 @@ use serde_json::json;
 
 use crate::design::{Cells, Kind, check_size, choose, within};
 use crate::graphs::{Graph, MOST_NODES, shuffled};
-use crate::picture::{Marks, fitted, node_link};
+use crate::picture::{Marks, node_link};
 use crate::plan::{Plan, Sources, random};
 use crate::prompt::{Prompt, Script};
 use crate::records::{Answer, Fields, Records, Status};
@@ -63,6 +64,8 @@ struct Factors {
     shots: Vec<usize>,
     temperature: f64,
     pixels: usize,
+    #[serde(default)]
+    encoder: String,
 }
 
 #[derive(Deserialize)]
@@ -96,7 +99,7 @@ impl Input<'_> {
 }
 
 impl Design {
-    fn input(&self, name: &str, all: &Drawings) -> Result<Input<'_>> {
+    fn input(&self, name: &str, all: &Drawings, seen: &[Vec<f32>]) -> Result<Input<'_>> {
         let Prompts { images, coordinates, embeddings, edges, .. } = &self.prompts;
         let template = choose(
             "input",
@@ -117,6 +120,7 @@ impl Design {
                 .collect::<Vec<_>>()
                 .join(" ")
                 .into()),
+            _ if at < seen.len() => Ok(format!("{:.1?}", seen[at]).replace(' ', "").into()),
             _ => Ok(format!("{:.2?}", preference::embedding(&all.sketch(at)?.measures())).into()),
         };
         let listed = all.graph.edges.iter().map(|[a, b]| format!("{a}-{b}")).collect::<Vec<_>>().join(" ");
@@ -151,7 +155,7 @@ struct Entry<'a> {
     name: String,
     stimulus: Stimulus,
     layouts: Vec<String>,
-    traits: [f64; 5],
+    traits: Vec<f64>,
     inputs: Vec<Input<'a>>,
     /// The drawing that people chose most and their share or, without any people, the predictor's.
     label: (usize, f64),
@@ -178,43 +182,47 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
             .map(|(layout, names)| (names[0], *layout)),
     );
     let methods = layouts.iter().map(|name| choose("layout", name, &choices)).collect::<Result<Vec<_>>>()?;
-    let (people, model) = (sources.people, preference::Model::embedded());
+    let (people, model) = (sources.people, preference::Judge::default());
     let votes: Vec<(&str, &str)> = people
         .answers
         .iter()
         .zip(read(people))
         .filter_map(|(answer, chosen)| Some((&*people.trial(answer).stimulus, chosen.ok()?.layout)))
         .collect();
-    let entry = |at: usize| {
+    let drawn = |at: usize| {
         let (name, graph) = match at.checked_sub(*count) {
             None => {
                 (format!("g{}", at + 1), drawings::generate(at, [*least, *most], &mut random(seed, &at.to_string())))
             }
             Some(file) => (files[file].clone(), Graph::of_file(&files[file], &sources.graph(&files[file])?)?),
         };
-        let all = Drawings::new(graph, &methods, seed)?;
+        Ok((name, Drawings::new(graph, &methods, seed)?))
+    };
+    let (names, drawings): (Vec<_>, Vec<_>) = (0..graphs).into_par_iter().map(drawn).collect::<Result<_>>()?;
+    let seen = embeddings::of(&drawings, &factors.encoder, sources.folder)?;
+    let entry = |(name, all, seen): (String, Drawings, Vec<Vec<f32>>)| {
         let stimulus = Stimulus::new(&all);
         let own: Vec<&str> = votes.iter().filter(|(id, _)| *id == stimulus.id).map(|(_, layout)| *layout).collect();
         let chosen =
             layouts.iter().map(|name| own.iter().filter(|layout| *layout == name).count() as f64 / own.len() as f64);
         let label = favourite(&if own.is_empty() { all.shares(&model)? } else { chosen.collect() });
-        let inputs = factors.inputs.iter().map(|name| design.input(name, &all)).collect::<Result<_>>()?;
+        let inputs = factors.inputs.iter().map(|name| design.input(name, &all, &seen)).collect::<Result<_>>()?;
         Ok(Entry {
             name,
             stimulus,
-            traits: all.traits(),
+            traits: if seen.is_empty() { all.traits() } else { embeddings::direction(&seen) },
             layouts: all.layouts,
             inputs,
             label,
             has_people: !own.is_empty(),
         })
     };
-    let bank = (0..graphs).into_par_iter().map(entry).collect::<Result<Vec<Entry>>>()?;
+    let bank = (names, drawings, seen).into_par_iter().map(entry).collect::<Result<Vec<Entry>>>()?;
     let practice = Drawings::new(drawings::generate(1, [*least; 2], &mut random(seed, "practice")), &methods, seed)?;
-    plan.practice.push(design.input("images", &practice)?.screen(&Vec::from_iter(0..methods.len() as u32)));
+    plan.practice.push(design.input("images", &practice, &[])?.screen(&Vec::from_iter(0..methods.len() as u32)));
     for entry in &bank {
         // People's labels come before any synthetic one, and a graph is never its own example.
-        let apart = |other: &Entry| entry.traits.iter().zip(other.traits).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+        let apart = |other: &Entry| entry.traits.iter().zip(&other.traits).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
         let mut nearest = Vec::from_iter(bank.iter().filter(|other| other.stimulus.id != entry.stimulus.id));
         nearest.sort_by(|a, b| b.has_people.cmp(&a.has_people).then(apart(a).total_cmp(&apart(b))));
         let mut trials = Vec::new();

@@ -62,7 +62,7 @@ impl<'a> Judges<'a> {
         {
             votes.entry(&records.trial(answer).stimulus).or_default().push((answer.place.reader, chosen.layout));
         }
-        let (is_synthetic, model) = (votes.is_empty(), preference::Model::embedded());
+        let (is_synthetic, model) = (votes.is_empty(), preference::Judge::default());
         let panel = |id: &'a str| {
             let all = &stimuli[id];
             let own = votes

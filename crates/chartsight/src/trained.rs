@@ -1,0 +1,74 @@
+//! The folder that a training writes.
+
+use std::path::Path;
+
+use neural::{File, History, Run};
+use serde_json::json;
+
+use crate::{Error, Output, Plot, Result};
+
+/// Models of which one folder can hold only one, since the same flag names either.
+const RIVALS: [[&str; 2]; 4] = [
+    [ask::RANKER_FILE, ask::T5_FILE],
+    [preference::FILE, preference::JUDGE_FILE],
+    [attention::FILE, attention::lit2sal::FILES[0]],
+    [ask::T5_FILE, preference::JUDGE_FILE],
+];
+const MOST_POINTS: usize = 200;
+
+pub(crate) fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    let path = folder.join(name);
+    std::fs::create_dir_all(path.with_file_name("")).map_err(|error| Error::file(folder, error))?;
+    Output::new(&path, [])?.write(bytes)
+}
+
+/// Makes the folder for the model that is known by the file `record`, before any long work.
+pub(crate) fn prepare(folder: &Path, record: &str) -> Result<()> {
+    let has = |file: &str| folder.join(file).exists();
+    let is_taken =
+        RIVALS.iter().filter(|pair| pair.contains(&record)).flatten().any(|&other| other != record && has(other));
+    // A pretrained model's own folder has the files that a fine-tuned one would replace.
+    if is_taken || RIVALS[3].contains(&record) && has("config.json") && !has(record) {
+        return Err(Error::file(folder, "it holds another kind of model; choose another folder"));
+    }
+    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))
+}
+
+fn curve(History { epochs, steps, steps_in_pass, .. }: &History) -> Result<String> {
+    let (size, pass) = (steps.len().div_ceil(MOST_POINTS).max(steps_in_pass / 12).max(1), |steps: usize| {
+        steps as f64 / *steps_in_pass as f64
+    });
+    let row = |series: &str, step: usize, loss: f64| json!({"Passes": pass(step.min(steps.len())), "Loss": loss, "On": series});
+    let learnt = steps
+        .chunks(size)
+        .zip(1..)
+        .map(|(own, at)| row("what it learns from", at * size, f64::from(own.iter().sum::<f32>()) / own.len() as f64));
+    let aside =
+        epochs.iter().map(|epoch| row("what is set aside", epoch.number * steps_in_pass, epoch.validation_loss));
+    let number = |field: &str| json!({"field": field, "type": "quantitative"});
+    let spec = json!({
+        "data": {"values": Vec::from_iter(learnt.chain(aside))},
+        "mark": "line",
+        "encoding": {"x": number("Passes"), "y": number("Loss"), "color": {"field": "On", "type": "nominal", "sort": null}},
+    });
+    Ok(Plot::from_vega_lite(&spec, &|_| Err("its data are inline".into()))?
+        .headlined("The loss as it trained")
+        .scene()
+        .to_svg())
+}
+
+/// Runs a training with its checkpoints in the folder, and writes its files and its loss curve there.
+pub(crate) fn train<Record>(
+    folder: &Path,
+    record: &str,
+    watch: &(dyn Fn(&str) + Sync),
+    train: impl FnOnce(&Run) -> Result<(Vec<File>, Record, History)>,
+) -> Result<Record> {
+    prepare(folder, record)?;
+    let run = Run { folder: Some(folder), watch, ..Run::default() };
+    let (files, record, history) = train(&run)?;
+    files.iter().try_for_each(|(name, bytes)| save(folder, name, bytes))?;
+    run.finish();
+    save(folder, "loss.svg", curve(&history)?.as_bytes())?;
+    Ok(record)
+}
