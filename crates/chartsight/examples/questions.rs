@@ -1,5 +1,5 @@
 //! Times further questions on a loaded table: `questions DATA QUESTION...` prints each one's milliseconds, from the
-//! words to three charts with their rows and the first one's SVG.
+//! words to three charts with their rows and the first one's SVG. `MODEL` may name a trained model's folder.
 
 use std::time::Instant;
 
@@ -8,6 +8,7 @@ use chartsight::{Data, Format};
 fn main() -> chartsight::Result<()> {
     let mut arguments = std::env::args().skip(1);
     let data = Data::open(arguments.next().expect("give a file, and then questions"), &Default::default())?;
+    let data = data.with_model(chartsight::load_model(std::env::var("MODEL").ok().as_deref(), false)?);
     data.chart(&"how many rows".into())?;
     for question in arguments {
         let start = Instant::now();

@@ -40,7 +40,9 @@ impl Data {
         Ok(Self { table, options: options.clone(), model: None, assistant: None, asker: OnceLock::new(), plots: None })
     }
 
-    /// Opens a file: CSV or TSV, a workbook, JSON, JSON Lines or Parquet, any of them also gzipped.
+    /// Opens a file: CSV or TSV, a workbook, JSON, JSON Lines or Parquet, any of them also gzipped. A folder or a
+    /// pattern of such files is one table. A SQLite file, or a `postgres://` or `trino://` address, is queried where it is, and
+    /// [`ReadOptions::sheet`] names its table.
     ///
     /// ```
     /// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/penguins.csv");
@@ -49,7 +51,7 @@ impl Data {
     /// # Ok::<(), chartsight::Error>(())
     /// ```
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        Self::new(Table::open(path.as_ref(), options), &path.as_ref().display().to_string(), options)
+        Self::new(Table::open(path.as_ref(), options), &table::redacted(&path.as_ref().to_string_lossy()), options)
     }
 
     /// Reads the same formats from a stream. The name says what the rows are, as a file's name often does.

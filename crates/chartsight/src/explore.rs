@@ -24,8 +24,8 @@ impl Data {
         self.table.bytes()
     }
 
-    /// Its columns, each with its type, its commonest values and its distribution, and some questions worth asking.
-    pub fn overview(&self) -> Result<Json> {
+    /// Its number of rows, and its columns, each with its type, its commonest values and its distribution.
+    pub fn describe(&self) -> Result<Json> {
         let (profile, fault) = (self.profile(), |cause| self.fault(cause));
         let column = |(at, column): (usize, &Column)| {
             let doubt = self.table.doubt(at).map(ToString::to_string);
@@ -40,6 +40,14 @@ impl Data {
                 "bins": ends.as_ref().map(|_| self.table.histogram(at, BINS)).transpose().map_err(fault)?, "doubt": doubt,
             }))
         };
+        Ok(json!({
+            "title": profile.title, "rows": self.table.count().map_err(fault)?, "sampled": profile.sampled, "warnings": self.warnings(),
+            "columns": profile.columns.iter().enumerate().map(column).collect::<Result<Vec<_>>>()?,
+        }))
+    }
+
+    /// The same, with some questions worth asking.
+    pub fn overview(&self) -> Result<Json> {
         let telling = self
             .chart(&Request { top: SUGGESTIONS, ..Request::default() })
             .map(|charts| charts.charts)
@@ -51,11 +59,10 @@ impl Data {
                 answers.proposals.first().is_some_and(|first| fields(&first.chart) == fields(figure.plot.chart()))
             })
         };
-        Ok(json!({
-            "title": profile.title, "rows": self.table.count().map_err(fault)?, "sampled": profile.sampled, "warnings": self.warnings(),
-            "columns": profile.columns.iter().enumerate().map(column).collect::<Result<Vec<_>>>()?,
-            "questions": Vec::from_iter(telling.iter().filter(is_answered).map(|figure| figure.plot.headline())),
-        }))
+        let mut overview = self.describe()?;
+        overview["questions"] =
+            Json::from_iter(telling.iter().filter(is_answered).map(|figure| figure.plot.headline()));
+        Ok(overview)
     }
 
     /// At most `count` rows, from one that is counted from 0. A column that could be read in two ways is left empty.

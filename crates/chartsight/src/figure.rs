@@ -30,11 +30,24 @@ impl Figure {
 
     /// The same, with a say in where a specification's data may come from.
     pub fn open(path: impl AsRef<Path>, reach: Reach) -> Result<Self> {
-        let (path, files) = (path.as_ref(), RefCell::new(vec![path.as_ref().to_owned()]));
+        Self::open_within(path.as_ref(), reach, &|_| true)
+    }
+
+    /// The same, where its data must also be a file that `allows` accepts.
+    pub fn open_with(path: &Path, allows: &dyn Fn(&Path) -> bool) -> Result<Self> {
+        Self::open_within(path, Reach::Folder, allows)
+    }
+
+    fn open_within(path: &Path, reach: Reach, allows: &dyn Fn(&Path) -> bool) -> Result<Self> {
+        let files = RefCell::new(vec![path.to_owned()]);
         let text = source::read(path).map_err(|cause| Error::file(path, cause))?;
         let loader = |url: &str| {
             files.borrow_mut().push(path.with_file_name(url));
-            source::data(path, url, reach)
+            if allows(&path.with_file_name(url)) {
+                source::data(path, url, reach)
+            } else {
+                Err("it is no file that may be read".into())
+            }
         };
         let figure = Self::parse(path, &text, &loader)?;
         Ok(Self { files: files.take(), ..figure })

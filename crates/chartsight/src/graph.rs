@@ -202,6 +202,17 @@ impl Graph {
         &self.network
     }
 
+    /// What is true of it, as JSON, without laying it out.
+    ///
+    /// ```
+    /// let graph = chartsight::Graph::read("kite", "a b\nb c\nc a\nc d\n".as_bytes(), &Default::default())?;
+    /// assert_eq!(graph.facts()["bridges"], serde_json::json!([["c", "d"]]));
+    /// # Ok::<(), chartsight::Error>(())
+    /// ```
+    pub fn facts(&self) -> serde_json::Value {
+        self.network.facts().to_json(&self.network)
+    }
+
     pub(crate) fn fault(&self, cause: network::Error) -> Error {
         Fault::from(cause).of(&self.name)
     }

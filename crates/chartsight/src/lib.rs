@@ -65,7 +65,7 @@ pub use network::{
     Candidate, Columns, Facts, Highlight, Layout, Live, Measures, Network, Options as DrawOptions, Pin, Sketch, Syntax,
     Weights,
 };
-pub use output::{Format, Output};
+pub use output::{Format, Output, stop_writing};
 pub use prefer::{Preferences, prefer, prefer_files, prefer_with};
 pub use preference::{
     Alignment, Estimate, Judge, Model as PreferenceModel, Training as PreferenceTraining, VisionPlan, VisionRecord,
@@ -78,7 +78,7 @@ pub use study::{
     Error as StudyError, KINDS as STUDY_KINDS, LanguageModel, Predictor, Progress, Recruitment, Report as StudyReport,
     Respondent, Response, Selection as Trials, Study, Venue, secret,
 };
-pub use table::{DateOrder, Decimal, Kind, Profile, ReadOptions, Value};
+pub use table::{DateOrder, Decimal, Kind, Profile, ReadOptions, Value, files as table_files, redacted};
 pub use takeaway::{
     Advice, Check, ClaimScores, Model as TakeawayModel, Part, Problem, Split, Takeaway, TakeawayScores, Verdict,
 };

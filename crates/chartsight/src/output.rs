@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::RwLock;
 
 use scene::Scene;
 
@@ -69,6 +70,14 @@ pub(crate) fn font_warning(scene: &Scene) -> Option<String> {
     })
 }
 
+/// Shared by the writes that are under way.
+static WRITING: RwLock<()> = RwLock::new(());
+
+/// Waits for the files that are being written, and lets no other begin, so that the program can end without leaving a part of one.
+pub fn stop_writing() {
+    std::mem::forget(WRITING.write());
+}
+
 /// A place to write that has been checked against the inputs, before any long work begins.
 #[derive(Debug, Clone)]
 pub struct Output(PathBuf);
@@ -79,7 +88,10 @@ impl Output {
         use same_file::Handle;
         let is_input = |input: &Path| match input.as_os_str() == "-" {
             true => Handle::stdin().is_ok_and(|stdin| Handle::from_path(path).is_ok_and(|output| output == stdin)),
-            false => input.is_file() && same_file::is_same_file(input, path).unwrap_or(false),
+            false => {
+                let files = table::files(input).ok().flatten().unwrap_or_else(|| vec![input.into()]);
+                files.iter().any(|own| own.is_file() && same_file::is_same_file(own, path).unwrap_or(false))
+            }
         };
         if path.is_file() && inputs.into_iter().any(is_input) {
             return Err(Error::WouldOverwrite(path.to_owned()));
@@ -90,6 +102,7 @@ impl Output {
 
     /// Writes beside the file and then renames, so that a failure leaves the old file as it was.
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        let _whole = WRITING.read();
         let write = || -> std::io::Result<()> {
             let folder = self.0.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
             // The builder's own files are private; a chart should be as readable as any other new file.

@@ -11,7 +11,8 @@ use crate::{Outcome, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A CSV, TSV, workbook, JSON, JSON Lines or Parquet file, or - for standard input
+    /// A CSV, TSV, workbook, JSON, Parquet or SQLite file; a folder or a quoted pattern of files; a postgres:// or trino://
+    /// address; or - for standard input
     data: PathBuf,
     /// A question, then any follow-ups; with none, the table's most telling charts
     #[arg(value_name = "QUESTION")]

@@ -35,7 +35,7 @@ fn delimiter(text: &str) -> Result<char, String> {
 #[derive(Args)]
 #[command(next_help_heading = "Reading the table")]
 pub struct Read {
-    /// The sheet of a workbook, by name or number, or the key of the rows in JSON
+    /// The table of a database; the sheet of a workbook, by name or number; or the key of the rows in JSON
     #[arg(long, visible_alias = "table", value_name = "NAME")]
     sheet: Option<String>,
     /// Overrule a column's type: nominal, ordinal, quantitative or temporal

@@ -16,7 +16,7 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// The system's allocator hands large buffers back at once, and a scan then spends its time on page faults.
 #[global_allocator]
@@ -61,6 +61,8 @@ enum Command {
     Study(study::Command),
     /// Open the web app
     Serve(serve::Arguments),
+    /// Offer the tools to an AI agent, by the Model Context Protocol on standard input and output
+    Mcp(serve::Roots),
     /// Make a set of questions with their charts, to train on
     Dataset(learn::dataset::Arguments),
     /// Have a judge choose among the drawings of many networks, to train on
@@ -71,10 +73,32 @@ enum Command {
     /// Score a model on a set of cases
     #[command(subcommand)]
     Eval(learn::Eval),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "chartsight", &mut script);
+    terminal::print(&String::from_utf8(script)?)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, json, seed } = Arguments::parse();
+    let Arguments { command, json, seed } = Arguments::try_parse().unwrap_or_else(|error| {
+        // A misplaced address would be quoted with its password.
+        let plain = chartsight::redacted(&error.to_string());
+        if error.use_stderr() && plain != error.to_string() {
+            eprint!("{plain}");
+            std::process::exit(error.exit_code());
+        }
+        error.exit()
+    });
+    // It fails where a signal is ignored, as under nohup, and then that stays so.
+    _ = ctrlc::try_set_handler(|| {
+        chartsight::stop_writing();
+        std::process::exit(130);
+    });
     let outcome = match command {
         Command::Chart(arguments) => chart::run(arguments, json),
         Command::Render(arguments) => render::run(arguments, json),
@@ -86,6 +110,8 @@ fn main() -> ExitCode {
         Command::Prefer(arguments) => prefer::run(arguments, json),
         Command::Study(command) => study::run(command, json, seed),
         Command::Serve(arguments) => serve::run(arguments, json),
+        Command::Mcp(roots) => serve::mcp(roots),
+        Command::Completions { shell } => completions(shell),
         Command::Dataset(arguments) => learn::dataset::run(arguments, json, seed),
         Command::Label(arguments) => learn::label::run(arguments, json, seed),
         Command::Train(arguments) => learn::train(arguments, json, seed),
@@ -94,7 +120,7 @@ fn main() -> ExitCode {
     outcome.unwrap_or_else(|error| {
         terminal::say("error", &error.to_string());
         if json {
-            _ = terminal::print(&serde_json::json!({"error": error.to_string()}).to_string());
+            _ = terminal::print(&serde_json::json!({"error": chartsight::redacted(&error.to_string())}).to_string());
         }
         ExitCode::FAILURE
     })

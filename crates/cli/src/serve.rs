@@ -1,4 +1,4 @@
-//! `chartsight serve`.
+//! `chartsight serve` and `chartsight mcp`.
 
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -10,6 +10,21 @@ use crate::{Outcome, terminal};
 
 /// The browser keeps a user's work by the port, so it is the same each time.
 const PORT: u16 = 7878;
+
+#[derive(Args)]
+pub struct Roots {
+    /// A folder whose files an agent may read; may be given several times
+    #[arg(long = "root", default_value = ".", value_name = "FOLDER")]
+    roots: Vec<PathBuf>,
+    /// A folder that `train ask` or `train t5` wrote, as a path
+    #[arg(long, value_name = "./FOLDER")]
+    model: Option<String>,
+}
+
+pub fn mcp(Roots { roots, model }: Roots) -> Outcome {
+    server::Tools::new(&roots, chartsight::load_model(model.as_deref(), false)?)?.serve_stdio()?;
+    Ok(std::process::ExitCode::SUCCESS)
+}
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,9 +40,8 @@ pub struct Arguments {
     /// The folder that corrected charts are saved in, as cases to train on
     #[arg(long, default_value = "cases", value_name = "FOLDER")]
     cases: PathBuf,
-    /// A folder that `train ask` or `train t5` wrote, as a path
-    #[arg(long, value_name = "./FOLDER")]
-    model: Option<String>,
+    #[command(flatten)]
+    roots: Roots,
     /// The address to listen on; 0.0.0.0 lets others on the network take part in studies
     #[arg(long, default_value = "127.0.0.1", value_name = "ADDRESS")]
     host: IpAddr,
@@ -45,7 +59,7 @@ fn origin(text: &str) -> Result<Url, &'static str> {
 }
 
 pub fn run(
-    Arguments { port, no_open, studies, cases, model, host, public_url, token_env }: Arguments,
+    Arguments { port, no_open, studies, cases, roots: Roots { roots, model }, host, public_url, token_env }: Arguments,
     json: bool,
 ) -> Outcome {
     let token = |name: String| {
@@ -54,15 +68,10 @@ pub fn run(
             .filter(|token| token.len() >= 16 && token.bytes().all(|byte| byte.is_ascii_alphanumeric()));
         token.ok_or(format!("{name} must hold at least 16 letters and digits, and nothing else"))
     };
-    let options = Options {
-        host,
-        port,
-        public_url,
-        token: token_env.map(token).transpose()?,
-        studies,
-        cases,
-        model: Some(chartsight::load_model(model.as_deref(), false)?),
-    };
+    let model = chartsight::load_model(model.as_deref(), false)?;
+    let tools = server::Tools::new(&roots, model.clone())?;
+    let options =
+        Options { host, port, public_url, token: token_env.map(token).transpose()?, studies, cases, model, tools };
     let server = Server::bind(options)
         .map_err(|error| format!("port {port} of {host} cannot be used: {}; --port gives another", error.kind()))?;
     let url = server.url();

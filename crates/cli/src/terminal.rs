@@ -10,9 +10,9 @@ pub fn inert(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// A message on standard error.
+/// A message on standard error, with no password in it.
 pub fn say(kind: &str, message: &str) {
-    _ = writeln!(std::io::stderr(), "{kind}: {}", inert(message));
+    _ = writeln!(std::io::stderr(), "{kind}: {}", inert(&chartsight::redacted(message)));
 }
 
 /// A result on standard output. A reader that has gone away, as `head` does, is no failure.
@@ -35,8 +35,10 @@ pub fn tell(json: bool, object: serde_json::Value, text: String) -> crate::Outco
 /// A line that shows on a terminal only once the work has taken a while, and goes when it is dropped.
 pub fn progress(message: &str) -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}").expect("the template is valid");
-    let bar =
-        ProgressBar::hidden().with_style(style).with_message(inert(message)).with_finish(ProgressFinish::AndClear);
+    let bar = ProgressBar::hidden()
+        .with_style(style)
+        .with_message(inert(&chartsight::redacted(message)))
+        .with_finish(ProgressFinish::AndClear);
     let weak = bar.downgrade();
     std::thread::spawn(move || {
         std::thread::sleep(Duration::from_millis(400));

@@ -137,4 +137,21 @@ impl Facts {
         }
         sentences.join(" ")
     }
+
+    /// For a reader who may get only the start of each list: the largest communities and the nodes of the most edges come first.
+    pub fn to_json(&self, network: &Network) -> serde_json::Value {
+        let (mut nodes, mut members) = (Vec::from_iter(0..network.len()), vec![Vec::new(); self.communities()]);
+        nodes.sort_by_key(|&node| std::cmp::Reverse(self.degrees[node]));
+        nodes.iter().for_each(|&node| members[self.community[node] as usize].push(network.id(node)));
+        serde_json::json!({
+            "nodes": network.len(), "edges": network.edges.len(), "directed": network.is_directed(), "components": self.components,
+            "description": self.describe(network, |node| network.id(node).into()),
+            "bridges": Vec::from_iter(self.bridges.iter().map(|&edge| network.edges[edge].ends.map(|end| network.id(end as usize)))),
+            "cut_nodes": Vec::from_iter(self.cut_nodes.iter().map(|&node| network.id(node))),
+            "communities": Vec::from_iter(members.iter().map(|own| serde_json::json!({"members": own}))),
+            "modularity": self.modularity,
+            "degrees": Vec::from_iter(nodes.iter().map(|&node| (network.id(node), self.degrees[node]))),
+            "warnings": network.warnings,
+        })
+    }
 }

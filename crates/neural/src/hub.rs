@@ -1,6 +1,7 @@
 //! The files of a pretrained model: in a folder, or fetched once from Hugging Face.
 
 use std::collections::HashMap;
+use std::io::Seek;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -41,10 +42,13 @@ impl Base<'_> {
                 ureq::AgentBuilder::new().try_proxy_from_env(true).timeout_read(Duration::from_secs(300)).build();
             let (response, mut part) = (
                 agent.get(&format!("https://huggingface.co/{name}/resolve/main/{file}")).call()?,
-                tempfile::NamedTempFile::new_in(&folder)?,
+                tempfile::tempfile_in(&folder)?,
             );
+            // It has no name while it arrives, so a stop leaves nothing behind.
             std::io::copy(&mut response.into_reader(), &mut part)?;
-            part.persist(folder.join(file))?;
+            let mut whole = tempfile::NamedTempFile::new_in(&folder)?;
+            part.rewind().and_then(|()| std::io::copy(&mut part, whole.as_file_mut()))?;
+            whole.persist(folder.join(file))?;
         }
         Ok(folder.join(file))
     }

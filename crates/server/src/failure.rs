@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 #[derive(Debug, Clone)]
 pub struct Failure(pub StatusCode, pub String);
 
-pub type Result<T = axum::Json<serde_json::Value>> = std::result::Result<T, Failure>;
+pub type Result<T = axum::Json<serde_json::Value>, E = Failure> = std::result::Result<T, E>;
 
 impl Failure {
     pub fn missing(what: &str) -> Self {

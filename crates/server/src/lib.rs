@@ -1,4 +1,4 @@
-//! The HTTP API and the web app.
+//! The HTTP API, the web app, and the tools for agents.
 //!
 //! A handler parses its request, calls the library and returns JSON. `guard` decides who may ask, and `shelf` keeps what is
 //! costly to make again. The browser holds the user's work, so the server can lose all but a study's store.
@@ -7,6 +7,7 @@ mod charts;
 mod failure;
 mod files;
 mod guard;
+mod mcp;
 mod networks;
 mod pages;
 mod participants;
@@ -25,6 +26,7 @@ use axum::routing::{MethodRouter, delete, get, post};
 use hyper::service::Service;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+pub use mcp::Tools;
 pub use url::Url;
 
 /// The most bytes of JSON in a request.
@@ -47,8 +49,10 @@ pub struct Options {
     pub studies: PathBuf,
     /// The folder that the user's corrections are saved in, as cases to train on.
     pub cases: PathBuf,
-    /// What answers questions, if not the built-in model.
-    pub model: Option<Arc<chartsight::Model>>,
+    /// What answers questions.
+    pub model: Arc<chartsight::Model>,
+    /// What agents get at `/mcp`. The default may read no file.
+    pub tools: Tools,
 }
 
 impl Default for Options {
@@ -60,7 +64,8 @@ impl Default for Options {
             token: None,
             studies: "studies".into(),
             cases: "cases".into(),
-            model: None,
+            model: chartsight::Model::embedded(),
+            tools: Tools::default(),
         }
     }
 }
@@ -74,6 +79,7 @@ struct App {
     studies: studies::Studies,
     cases: PathBuf,
     model: Arc<chartsight::Model>,
+    tools: Tools,
 }
 
 type Shared = axum::extract::State<Arc<App>>;
@@ -121,7 +127,8 @@ impl Server {
             guard: guard::Guard::new(&options),
             studies: studies::Studies::new(options.studies),
             cases: options.cases,
-            model: options.model.unwrap_or_else(chartsight::Model::embedded),
+            model: options.model,
+            tools: options.tools,
             files,
             charts,
             networks,
@@ -141,6 +148,7 @@ impl Server {
         let router = routes().into_iter().fold(Router::new(), |router, (path, route)| router.route(path, route));
         let router = router
             .route("/s/{study}", get(pages::participant))
+            .route_service("/mcp", self.app.tools.clone().service())
             .fallback(get(pages::file))
             .layer(DefaultBodyLimit::max(MOST_JSON))
             .layer(axum::middleware::from_fn_with_state(self.app.clone(), guard::admit))

@@ -1,9 +1,10 @@
 //! Finds the cell values that a question may mean.
 
-use arrow::array::AsArray;
+use arrow::array::{ArrayRef, AsArray};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use crate::reading::Typed;
 use crate::words::fold;
 use crate::{Result, Storage, Table};
 
@@ -38,7 +39,8 @@ impl Lookup for Table {
         let profile = self.profile();
         let is_searched = |&index: &usize| profile.columns[index].storage == Storage::Text;
         let columns: Vec<usize> = (0..profile.columns.len()).filter(is_searched).collect();
-        if words.is_empty() || columns.is_empty() || reach == Reach::Rest && !self.is_streamed() {
+        let database = self.inner.database.as_ref().filter(|database| !database.is_whole());
+        if words.is_empty() || columns.is_empty() || reach == Reach::Rest && !self.is_streamed() && database.is_none() {
             return Ok(Vec::new());
         }
         let wanted: HashSet<&str> = words.iter().copied().collect();
@@ -57,14 +59,18 @@ impl Lookup for Table {
             hits
         };
         let in_piece = |piece: usize| {
-            let typed =
-                if reach == Reach::Sample { self.sample(&columns) } else { self.piece(piece, &columns)?.columns };
+            let arrays = |typed: Vec<Typed>| typed.into_iter().map(|own| own.array).collect();
+            let typed: Vec<ArrayRef> = match (reach, database) {
+                (Reach::Sample, _) => arrays(self.sample(&columns)),
+                (Reach::Rest, Some(database)) => database.search(&columns, words)?,
+                (Reach::Rest, None) => arrays(self.piece(piece, &columns)?.columns),
+            };
             let mut hits = Vec::new();
             for (cells, &index) in typed.iter().zip(&columns) {
                 let column = &profile.columns[index];
                 let distinct: HashSet<&str> = match reach == Reach::Sample && column.distinct == column.values.len() {
                     true => column.values.iter().filter_map(|(value, _)| value.text()).collect(),
-                    false => cells.array.as_string::<i32>().iter().flatten().collect(),
+                    false => cells.as_string::<i32>().iter().flatten().collect(),
                 };
                 let hit = |cell: &str| {
                     Some((miss(cell)?, Hit { column: profile.columns[index].name.clone(), value: cell.to_owned() }))

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::table::Piece;
-use crate::{Result, Table, Value};
+use crate::{Measure, Query, Result, Table, Value};
 
 impl Piece {
     /// Its rows from one place, and at most so many.
@@ -24,10 +24,14 @@ impl Table {
 
     /// Its exact number of rows.
     pub fn count(&self) -> Result<usize> {
+        if self.inner.database.is_some() {
+            let counted = self.run(&Query { measures: vec![Measure::Rows], ..Query::default() })?.columns.concat();
+            return Ok(counted.first().and_then(Value::number).unwrap_or(0.0) as usize);
+        }
         Ok(self.counts()?.iter().sum())
     }
 
-    /// At most `count` rows, from one that is counted from 0.
+    /// At most `count` rows, from one that is counted from 0. Of a database, only the sample is at hand.
     pub fn page(&self, mut from: usize, count: usize) -> Result<Vec<Vec<Value>>> {
         let (every, mut rows) = (Vec::from_iter(0..self.profile().columns.len()), Vec::new());
         for (piece, &length) in self.counts()?.iter().enumerate() {

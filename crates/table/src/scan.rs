@@ -22,7 +22,7 @@ const MOST_PARTITIONS: usize = 16;
 const BATCH_ROWS: usize = 32_768;
 
 /// Where a column of the scan comes from.
-enum Origin {
+pub(crate) enum Origin {
     /// This place among the columns that are read.
     Read(usize),
     Key,
@@ -32,10 +32,10 @@ enum Origin {
 pub(crate) struct Scan {
     table: Table,
     schema: SchemaRef,
-    origins: Vec<Origin>,
+    pub origins: Vec<Origin>,
     /// The table's columns to read. The unpivoted ones come first, one for each key.
-    columns: Vec<usize>,
-    keys: Option<ArrayRef>,
+    pub columns: Vec<usize>,
+    pub keys: Option<ArrayRef>,
     /// For each piece read so far, its short rows and the odd cells of each column.
     seen: Mutex<BTreeMap<usize, (usize, Vec<Odd>)>>,
 }
@@ -80,7 +80,7 @@ impl Scan {
         Ok(Arc::new(StreamingTable::try_new(self.schema.clone(), (0..count).map(partition).collect())?))
     }
 
-    fn batches(&self, index: usize) -> Result<Vec<RecordBatch>> {
+    pub(crate) fn batches(&self, index: usize) -> Result<Vec<RecordBatch>> {
         let piece = self.table.piece(index, &self.columns)?;
         let odd = piece.columns.iter().map(|column| column.odd.clone()).collect();
         self.seen.lock().unwrap_or_else(PoisonError::into_inner).insert(index, (piece.short_rows, odd));

@@ -1,4 +1,4 @@
-//! A typed table, held in memory or streamed from its file.
+//! A typed table: held in memory, streamed from its files, or left in its database.
 
 use std::io::Read;
 use std::path::Path;
@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use crate::database::{Answered, Database, Found};
 use crate::read::{self, Bytes, Pieces, Raw, Sheet};
 use crate::reading::{Reading, Typed};
 use crate::totals::{Audit, Totals};
@@ -25,6 +26,8 @@ pub struct Table {
     pub(crate) inner: Arc<Inner>,
     /// Columns of a streamed table that have been read already, and their pieces.
     held: Option<Arc<(Vec<usize>, Vec<Piece>)>>,
+    /// What a database has answered already.
+    pub(crate) answered: Option<Arc<Answered>>,
     watcher: Option<(Watcher, Arc<AtomicUsize>)>,
 }
 
@@ -34,9 +37,10 @@ pub(crate) struct Inner {
     readings: Vec<Reading>,
     doubts: Vec<Option<Error>>,
     totals: Totals,
-    /// Every row, unless there is a stream.
+    /// Every row, unless there is a stream or a database.
     sample: Piece,
     stream: Option<Arc<dyn Pieces>>,
+    pub database: Option<Database>,
     pub counts: OnceLock<Result<Vec<usize>>>,
 }
 
@@ -91,28 +95,33 @@ fn find_totals(sheet: &mut Sheet, readings: &[Reading]) -> Result<Totals> {
 }
 
 impl Table {
-    /// Reads a file: CSV or TSV, a workbook, JSON, JSON Lines or Parquet, any of them also gzipped.
+    /// Reads a file (CSV or TSV, a workbook, JSON, JSON Lines or Parquet, any of them also gzipped), or a folder or a pattern of such
+    /// files. Or connects to a table in a SQLite file or at a `postgres://` or `trino://` address.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        if let Some(mut found) = Found::open(path, options.sheet.as_deref())? {
+            return Self::new(&found.name.clone(), found.sheet()?, Some(found), options);
+        } else if let Some(files) = read::files(path)? {
+            return Self::new(&read::name_of_files(path), read::together(&files, options)?, None, options);
+        }
         let name = path.file_prefix().unwrap_or_default().to_string_lossy();
-        let is_json = path
-            .extension()
-            .is_some_and(|ending| ["json", "jsonl", "ndjson"].iter().any(|json| ending.eq_ignore_ascii_case(json)));
-        Self::new(&name, read::sheet(Bytes::open(path)?, is_json, options)?, options)
+        Self::new(&name, read::sheet(Bytes::open(path)?, read::is_json(path), false, options)?, None, options)
     }
 
-    /// Reads the same formats from a stream, such as standard input or bytes in memory.
+    /// Reads a file's formats from a stream, such as standard input or bytes in memory.
     pub fn read(name: &str, stream: impl Read, options: &ReadOptions) -> Result<Self> {
-        Self::new(name, read::sheet(Bytes::spool(stream)?, false, options)?, options)
+        Self::new(name, read::sheet(Bytes::spool(stream)?, false, false, options)?, None, options)
     }
 
-    fn new(name: &str, mut sheet: Sheet, options: &ReadOptions) -> Result<Self> {
+    fn new(name: &str, mut sheet: Sheet, found: Option<Found>, options: &ReadOptions) -> Result<Self> {
         let mut stated = vec![None; sheet.names.len()];
         for (column, kind) in &options.types {
             stated[crate::profile::position(column, sheet.names.iter().map(String::as_str))?] = Some(*kind);
         }
-        let decisions = decide(&sheet, &stated, options)?;
+        let mut decisions = decide(&sheet, &stated, options)?;
+        found.iter().try_for_each(|found| found.admit(&sheet.sample, &mut decisions))?;
         let readings: Vec<Reading> = decisions.iter().map(|decision| decision.reading.clone()).collect();
-        let totals = find_totals(&mut sheet, &readings)?;
+        let partial = found.as_ref().filter(|found| !found.is_whole());
+        let totals = if partial.is_some() { Totals::default() } else { find_totals(&mut sheet, &readings)? };
         let every: Vec<usize> = (0..readings.len()).collect();
         let sample = typed(sheet.sample.project(&totals.with_labels(&every)), &every, &readings, &totals)?;
         let column = |&i: &usize| {
@@ -127,7 +136,12 @@ impl Table {
         let profile = Profile {
             name: name.to_owned(),
             title: sheet.title,
-            rows: sheet.stream.as_ref().map_or(sample.rows, |stream| stream.rows()),
+            rows: sheet
+                .stream
+                .as_ref()
+                .map(|stream| stream.rows())
+                .or(partial.map(|found| found.rows))
+                .unwrap_or(sample.rows),
             sampled: sample.rows,
             columns: every.par_iter().map(column).collect(),
         };
@@ -135,6 +149,7 @@ impl Table {
         warnings.extend(decisions.iter().filter_map(|decision| decision.warning.clone()));
         let doubts = decisions.into_iter().map(|decision| decision.doubt).collect();
         let inner = Inner {
+            database: found.map(|found| Database::new(found, &sheet.sample, &readings, &totals.0)).transpose()?,
             profile,
             warnings,
             readings,
@@ -144,7 +159,7 @@ impl Table {
             stream: sheet.stream,
             counts: OnceLock::new(),
         };
-        Ok(Self { inner: Arc::new(inner), held: None, watcher: None })
+        Ok(Self { inner: Arc::new(inner), held: None, answered: None, watcher: None })
     }
 
     /// What is known of the table.
@@ -173,8 +188,12 @@ impl Table {
         Self { watcher: Some((Arc::new(watcher), Arc::default())), ..self }
     }
 
-    /// The same table with these columns in memory, if they fit, so that several queries read the file once.
+    /// The same table with these columns in memory, if they fit, so that several queries read the file once. A database is
+    /// then asked the same thing only once.
     pub fn holding<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        if self.inner.database.is_some() {
+            return Ok(Self { answered: Some(self.answered.clone().unwrap_or_default()), ..self.clone() });
+        }
         let mut columns: Vec<usize> = names.into_iter().filter_map(|name| self.profile().position(name).ok()).collect();
         columns.sort_unstable();
         columns.dedup();

@@ -47,7 +47,7 @@ impl Contents {
     /// The table in it.
     pub fn cells(&self, options: &ReadOptions) -> Result<Cells> {
         let options = &ReadOptions { encoding: None, ..options.clone() };
-        let sheet = read::sheet(Bytes::Memory(self.bytes.clone()), false, options)?;
+        let sheet = read::sheet(Bytes::Memory(self.bytes.clone()), false, false, options)?;
         let decisions = crate::table::decide(&sheet, &vec![None; sheet.names.len()], options)?;
         let every: Vec<usize> = (0..sheet.names.len()).collect();
         let raw = match &sheet.stream {

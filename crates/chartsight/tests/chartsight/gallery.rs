@@ -4,10 +4,13 @@ use chartsight::{DrawOptions, DrawingFormat, Figure, Format, Graph, Highlight, L
 
 use crate::{best, example, root};
 
+/// Each picture's name, with its table and its turns.
+pub fn questions() -> std::collections::BTreeMap<String, Vec<String>> {
+    serde_json::from_str(&std::fs::read_to_string(root().join("docs/gallery/questions.json")).unwrap()).unwrap()
+}
+
 pub fn gallery() -> Vec<(String, Figure)> {
-    let text = std::fs::read_to_string(root().join("docs/gallery/questions.json")).unwrap();
-    let entries: std::collections::BTreeMap<String, Vec<String>> = serde_json::from_str(&text).unwrap();
-    entries.into_iter().map(|(name, words)| (name, best(&example(&words[0]), &words[1..].join(" > ")))).collect()
+    questions().into_iter().map(|(name, words)| (name, best(&example(&words[0]), &words[1..].join(" > ")))).collect()
 }
 
 fn networks() -> [(String, Vec<u8>); 6] {

@@ -1,9 +1,11 @@
 //! The library, from a question to a file.
 
 mod claims;
+mod databases;
 mod drawing;
 mod exploring;
 mod exports;
+mod folders;
 mod gallery;
 mod looking;
 mod networks;
@@ -14,6 +16,7 @@ mod questions;
 mod steps;
 mod studies;
 mod takeaways;
+mod training;
 mod vega_lite;
 
 use std::path::PathBuf;

@@ -145,7 +145,7 @@ fn whatever_draw_saves_can_be_compared_and_started_from() {
         });
         let again = florence(&DrawOptions { earlier: Some(saved[1].network().clone()), seed: 5, ..Default::default() });
         assert_eq!(again.best().positions, drawings[1].best().positions, "{name}");
-        match prefer(&saved, &PreferenceModel::embedded()) {
+        match prefer(&saved, &Default::default()) {
             Ok(found) => assert!(found.shares[1] > 0.8 && found.confidence == found.shares[1] && name != "x.csv"),
             Err(error) => assert!(name == "x.csv" && error.to_string().contains("no edges"), "{error}"),
         }

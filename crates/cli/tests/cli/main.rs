@@ -242,3 +242,47 @@ fn a_specification_is_read_and_its_caption_checked() {
         assert_eq!(statuses, [0, 1, 1]);
     }
 }
+
+#[test]
+fn a_password_is_in_no_message_wherever_the_address_is_put() {
+    let address = "mysql://me:hunter2@localhost/db";
+    for arguments in
+        [&["chart", address][..], &["draw", address], &["render", address], &["check", "a", "b", address], &[address]]
+    {
+        let (status, output, messages) = run(".".as_ref(), &[arguments, &["--json"]].concat());
+        assert!(
+            status > 0 && messages.contains("mysql://localhost/db") && !(output + &messages).contains("hunter2"),
+            "{messages}"
+        );
+    }
+}
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        let (status, script, _) = run(".".as_ref(), &["completions", shell]);
+        assert!(status == 0 && script.contains("dataset") && script.contains("contact-sheet"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_at_any_moment_leaves_only_whole_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let names = Vec::from_iter((0..200).map(|at| format!("{at}.svg")));
+    let arguments = Vec::from_iter(
+        ["chart", PENGUINS, "beak length vs depth"].into_iter().chain(names.iter().flat_map(|name| ["-o", name])),
+    );
+    for wait in 0..12 {
+        let mut child = command(folder.path(), &arguments).stderr(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(30 + 7 * wait));
+        Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
+        child.wait().unwrap();
+    }
+    for file in fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path()) {
+        assert!(
+            file.extension().is_some() && fs::read_to_string(&file).unwrap().trim_end().ends_with("</svg>"),
+            "{file:?}"
+        );
+    }
+}

@@ -124,3 +124,24 @@ fn a_judge_that_likes_the_first_place_favours_no_drawing() {
     assert_eq!(run(folder.path(), &arguments).0, 1);
     assert_eq!(server.requests()[0].body.to_string().matches("data:image/png").count(), 2);
 }
+
+#[test]
+fn rewordings_that_lose_the_filter_or_the_point_are_dropped() {
+    let folder = tempfile::tempdir().unwrap();
+    let question = "a bar chart of the average body mass by species where the island is Dream";
+    json_of(folder.path(), &["chart", PENGUINS, question, "--save-case", "cases"]);
+    let rewordings = [
+        "weight of each species on Dream",
+        "weight of each species",
+        "a pie of total mass by species on Dream",
+        "tell me a joke",
+    ];
+    let server = Server::new(move |_, _| says(&json!({"questions": rewordings}).to_string()));
+    let made = json_of(folder.path(), &server.with("openai/m", &["dataset", "cases", "-o", "set", "--wordings", "4"]));
+    assert_eq!(made["dropped"], json!({"asks for another chart": 1, "loses the filter": 1, "not about the table": 1}));
+    assert_eq!(made["wordings"]["original"], json!({"questions": 1, "columns": 0.5, "aggregate": 1.0, "mark": 1.0}));
+    assert_eq!(made["wordings"]["abstract"], json!({"questions": 1, "columns": 0.5, "aggregate": 0.0, "mark": 0.0}));
+    // That question holds a cell, so it is not sent.
+    json_of(folder.path(), &server.with("openai/m", &["dataset", "cases", "-o", "other", "--no-values"]));
+    assert_eq!(server.requests().len(), 1);
+}

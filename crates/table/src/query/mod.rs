@@ -144,7 +144,16 @@ impl Table {
         let unpivoted = query.unpivot.as_ref().map(|unpivot| self.profile().unpivoted(unpivot)).transpose()?;
         let profile = unpivoted.as_ref().unwrap_or(self.profile());
         let scan = Scan::new(self, profile, &query.columns(), query.unpivot.as_ref())?;
-        let batches = engine::run(&plan::build(query, profile, scan.provider()?)?)?;
+        let plan = plan::build(query, profile, scan.provider()?)?;
+        if let Some(database) = &self.inner.database {
+            // Odd cells can be counted only where the sample is the whole table.
+            database.is_whole().then(|| scan.batches(0)).transpose()?;
+            return Ok(Rows {
+                columns: database.run(self, query, &plan, &scan, self.answered.as_deref())?,
+                warnings: scan.warnings(),
+            });
+        }
+        let batches = engine::run(&plan)?;
         let mut columns = vec![Vec::new(); query.keys.len() + query.measures.len()];
         for batch in batches {
             for (values, cells) in columns.iter_mut().zip(batch.columns()) {

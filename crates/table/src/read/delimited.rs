@@ -53,7 +53,7 @@ fn sniff(head: &[u8]) -> u8 {
     b",|;\t".iter().copied().filter(|delimiter| score(delimiter) > 0).max_by_key(score).unwrap_or(b',')
 }
 
-pub(super) fn read(bytes: Bytes, options: &ReadOptions) -> Result<Sheet> {
+pub(super) fn read(bytes: Bytes, is_part: bool, options: &ReadOptions) -> Result<Sheet> {
     let head = bytes.slice(0, 1 << 20)?;
     let start = &head[..head.len().min(512)];
     if memchr::memchr_iter(0, start).count() * 8 > start.len() {
@@ -88,7 +88,9 @@ pub(super) fn read(bytes: Bytes, options: &ReadOptions) -> Result<Sheet> {
     let file = Delimited { bytes, blocks, delimiter, header, rows: lines - first_line };
     let every: Vec<usize> = (0..names.len()).collect();
     let is_streamed = file.blocks.len() > MOST_HELD_BLOCKS;
-    let sampled: Vec<&[Block]> = if is_streamed {
+    let sampled: Vec<&[Block]> = if is_part && !is_streamed && file.blocks.len() > 2 {
+        vec![&file.blocks[..1], &file.blocks[file.blocks.len() - 1..]]
+    } else if is_streamed {
         let spread = (0..SAMPLED_BLOCKS).map(|i| i * (file.blocks.len() - 1) / (SAMPLED_BLOCKS - 1));
         spread.map(|i| &file.blocks[i..=i]).collect()
     } else {
@@ -98,7 +100,7 @@ pub(super) fn read(bytes: Bytes, options: &ReadOptions) -> Result<Sheet> {
     let sample = Raw::concat(&pieces.into_iter().collect::<Result<Vec<_>>>()?)?;
     // Semicolons come from places that write decimal commas, but not always, so they imply nothing.
     let decimal = (delimiter != b';').then_some(Decimal::Point);
-    let stream = is_streamed.then(|| Arc::new(file) as Arc<dyn Pieces>);
+    let stream = (is_streamed || is_part).then(|| Arc::new(file) as Arc<dyn Pieces>);
     Ok(Sheet { names, sample, stream, decimal, title, warnings })
 }
 
@@ -157,6 +159,10 @@ impl Delimited {
 impl Pieces for Delimited {
     fn count(&self) -> usize {
         self.blocks.len().div_ceil(BLOCKS_A_PIECE)
+    }
+
+    fn is_spooled(&self) -> bool {
+        !matches!(self.bytes, Bytes::Path(..))
     }
 
     fn rows(&self) -> usize {

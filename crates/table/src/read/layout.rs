@@ -109,7 +109,7 @@ fn under_groups(groups: &Row, names: &Row) -> Row {
 }
 
 /// Gives every column a name of its own.
-pub(super) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
+pub(crate) fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
     let names: Vec<String> =
         names.into_iter().map(|name| name.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     let written: HashSet<&String> = names.iter().collect();

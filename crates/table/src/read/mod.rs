@@ -2,6 +2,7 @@
 
 mod blocks;
 mod delimited;
+mod folder;
 mod grid;
 mod json;
 mod layout;
@@ -10,14 +11,20 @@ mod workbook;
 
 use std::fs::File;
 use std::io::{BufWriter, Cursor, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::ArrayRef;
 
 use crate::{Decimal, Error, ReadOptions, Result};
 pub(crate) use blocks::check;
+pub use folder::files;
+pub(crate) use folder::{name_of_files, together};
 pub(crate) use grid::tidy;
+pub(crate) use layout::distinct;
+
+/// How a SQLite file begins.
+pub(crate) const SQLITE: &[u8; 16] = b"SQLite format 3\0";
 
 /// The most columns that a table may have: as many as a spreadsheet holds.
 const MOST_COLUMNS: usize = 16_384;
@@ -59,6 +66,10 @@ pub(crate) trait Pieces: Send + Sync {
     fn count(&self) -> usize;
     /// About how many rows there are in all.
     fn rows(&self) -> usize;
+    /// Whether it keeps a copy of its file, in memory or in a temporary one.
+    fn is_spooled(&self) -> bool {
+        false
+    }
     fn read(&self, piece: usize, columns: &[usize]) -> Result<Raw>;
 }
 
@@ -80,6 +91,8 @@ pub(crate) struct Sheet {
 pub(crate) enum Bytes {
     Memory(Vec<u8>),
     File(Mutex<File>, u64),
+    /// A file that is opened for each read, since a table may have more files than can be open at once.
+    Path(PathBuf, u64),
 }
 
 impl Bytes {
@@ -106,23 +119,24 @@ impl Bytes {
     fn len(&self) -> u64 {
         match self {
             Self::Memory(bytes) => bytes.len() as u64,
-            Self::File(_, length) => *length,
+            Self::File(_, length) | Self::Path(_, length) => *length,
         }
     }
 
     /// Appends up to `length` bytes from `offset`.
     fn append(&self, offset: u64, length: u64, to: &mut Vec<u8>) -> std::io::Result<()> {
         let length = length.min(self.len().saturating_sub(offset));
+        let mut read = |file: &mut File| {
+            let start = to.len();
+            to.resize(start + length as usize, 0);
+            file.seek(SeekFrom::Start(offset))?;
+            file.read_exact(&mut to[start..])
+        };
         match self {
             Self::Memory(_) if length == 0 => {}
             Self::Memory(bytes) => to.extend_from_slice(&bytes[offset as usize..(offset + length) as usize]),
-            Self::File(file, _) => {
-                let start = to.len();
-                to.resize(start + length as usize, 0);
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.seek(SeekFrom::Start(offset))?;
-                file.read_exact(&mut to[start..])?;
-            }
+            Self::File(file, _) => read(&mut file.lock().unwrap_or_else(PoisonError::into_inner))?,
+            Self::Path(path, _) => read(&mut File::open(path)?)?,
         }
         Ok(())
     }
@@ -174,10 +188,21 @@ pub(crate) fn unpack(mut bytes: Bytes, options: &ReadOptions) -> Result<(Form, B
     })
 }
 
-/// Reads a file in the format that its first bytes show. A file that is named as JSON must be JSON.
-pub(crate) fn sheet(bytes: Bytes, is_named_json: bool, options: &ReadOptions) -> Result<Sheet> {
+pub(crate) fn is_json(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ["json", "jsonl", "ndjson"].iter().any(|json| ending.eq_ignore_ascii_case(json)))
+}
+
+/// Reads a file in the format that its first bytes show. A file that is named as JSON must be JSON. One that `is_part` of a table is
+/// streamed however small it is, if its format allows, and has hardly any sample.
+pub(crate) fn sheet(bytes: Bytes, is_named_json: bool, is_part: bool, options: &ReadOptions) -> Result<Sheet> {
     let sheet = match unpack(bytes, options)? {
-        (Form::Parquet, bytes) => parquet::read(bytes)?,
+        (Form::Text, bytes) if bytes.slice(0, 16)? == SQLITE => {
+            return Err(Error::Option(
+                "a SQLite file is read only by its own path, with `chartsight chart FILE`".into(),
+            ));
+        }
+        (Form::Parquet, bytes) => parquet::read(bytes, is_part)?,
         (Form::Workbook, bytes) => workbook::read(bytes.whole()?, options)?,
         (Form::Text, text) if is_named_json || json::begins(&text.slice(0, 4096)?) => {
             json::read(&text.whole()?, options)?
@@ -186,7 +211,7 @@ pub(crate) fn sheet(bytes: Bytes, is_named_json: bool, options: &ReadOptions) ->
             Some(sheet) => {
                 return Err(Error::Option(format!("this file has no sheets, so there is no \"{sheet}\" in it")));
             }
-            None => delimited::read(text, options)?,
+            None => delimited::read(text, is_part, options)?,
         },
     };
     if sheet.sample.rows == 0 || sheet.names.is_empty() { Err(Error::Empty) } else { Ok(sheet) }

@@ -15,7 +15,7 @@ use super::{Bytes, Pieces, Raw, Sheet, Stream, layout};
 use crate::reading::TIME;
 use crate::{Decimal, Error, Result};
 
-const MOST_HELD_CELLS: usize = 1_000_000;
+pub(super) const MOST_HELD_CELLS: usize = 1_000_000;
 const ROWS_A_PIECE: usize = 1 << 20;
 const SAMPLES: usize = 6;
 const SAMPLED_CELLS: usize = 150_000;
@@ -59,7 +59,7 @@ fn broken(error: impl std::fmt::Display) -> Error {
     Error::Unreadable(format!("this is not a Parquet file that can be read: {error}"))
 }
 
-pub(super) fn read(bytes: Bytes) -> Result<Sheet> {
+pub(super) fn read(bytes: Bytes, is_part: bool) -> Result<Sheet> {
     let file = Shared(Arc::new(bytes));
     let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(broken)?;
     super::check_width(metadata.schema().fields().len())?;
@@ -74,9 +74,15 @@ pub(super) fn read(bytes: Bytes) -> Result<Sheet> {
     let spans = groups.enumerate().flat_map(cut).collect();
     let file = Parquet { file, metadata, spans };
 
-    let is_streamed = file.rows().saturating_mul(names.len()) > MOST_HELD_CELLS;
+    let is_streamed = is_part || file.rows().saturating_mul(names.len()) > MOST_HELD_CELLS;
     let mut sampled = file.spans.clone();
-    if is_streamed {
+    if is_part {
+        sampled = sampled
+            .first()
+            .map(|first| Span { rows: first.rows.min(SAMPLED_CELLS / SAMPLES / names.len().max(1) + 1), ..*first })
+            .into_iter()
+            .collect();
+    } else if is_streamed {
         let rows = (SAMPLED_CELLS / SAMPLES / names.len()).max(100).min(file.rows() / SAMPLES).max(1);
         sampled = (0..SAMPLES).filter_map(|i| file.span_at(i * (file.rows() - rows) / (SAMPLES - 1), rows)).collect();
     }
@@ -146,6 +152,10 @@ fn plain(array: &ArrayRef) -> Result<ArrayRef> {
 impl Pieces for Parquet {
     fn count(&self) -> usize {
         self.spans.len()
+    }
+
+    fn is_spooled(&self) -> bool {
+        !matches!(*self.file.0, Bytes::Path(..))
     }
 
     fn rows(&self) -> usize {
