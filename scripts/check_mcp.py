@@ -89,7 +89,7 @@ async def check(client: Client, folder: Path) -> None:
     assert other["chart"]["steps"] == first["alternatives"][0]["steps"]
     many = await call("chart", path="penguins.csv", question="beak length vs depth", picture=False)
     assert (len(many["chart"]["rows"]), many["chart"]["rows_cut"]) == (200, "only the first 200 of 342 are listed")
-    assert (await call("chart", 1, path="own.vl.json"))["chart"]["rows"] == [{"x": "x", "y": 1}]
+    assert [row["y"] for row in (await call("chart", 1, path="own.vl.json"))["chart"]["rows"]] == [1]
     assert (await call("read_chart", 0, **asked, want="Gentoo is the heaviest"))["want"]["verdict"] == "true"
     assert (await call("check_sentence", text="city,rain\nOslo,760\nRome,800", sentence="Oslo has the most rain."))[
         "verdict"

@@ -24,6 +24,8 @@ pub enum Error {
     NoChart(String),
     #[error("this chart cannot be saved as a case: {0}")]
     NoCase(&'static str),
+    #[error("only a model that `train t5` made can answer together with the built-in one")]
+    NoT5,
     #[error("{0} is over the limit of {1}")]
     Limit(&'static str, usize),
     #[error("{}: {cause}", path.display())]

@@ -43,18 +43,15 @@ impl Model {
         MODEL.clone()
     }
 
-    /// Loads a folder that [`crate::train`] or [`crate::train_t5`] wrote. With `together`, a T5 and the built-in ranker have an
-    /// equal say.
-    pub fn load(folder: &Path, together: bool) -> Result<Self> {
+    /// Loads a folder that [`crate::train`] or [`crate::train_t5`] wrote.
+    pub fn load(folder: &Path) -> Result<Self> {
         fn load<T>(path: &Path, read: impl FnOnce(Vec<u8>) -> Result<T, String>) -> Result<T> {
             read(std::fs::read(path).map_err(|error| Error::file(path, error))?)
                 .map_err(|cause| Error::file(path, cause))
         }
         let glossary = Glossary::load(folder)?;
         if [T5_FILE, "tokenizer.json"].iter().any(|file| folder.join(file).exists()) {
-            return Ok(Self { glossary, tuned: Some((Tuned::load(folder)?, together)), ..Self::built_in() });
-        } else if together {
-            return Err(Error::file(folder, "only a T5 can answer together with the built-in model"));
+            return Ok(Self { glossary, tuned: Some((Tuned::load(folder)?, false)), ..Self::built_in() });
         }
         let vectors = load(&folder.join(VECTORS_FILE), |file| Vectors::read(file.into()))?;
         Ok(Self {
@@ -65,7 +62,13 @@ impl Model {
         })
     }
 
-    pub(crate) fn files(&self) -> Vec<File> {
+    /// Gives the built-in ranker an equal say beside its T5.
+    pub fn together(self) -> Result<Self> {
+        Ok(Self { tuned: Some((self.tuned.ok_or(Error::NoT5)?.0, true)), ..self })
+    }
+
+    /// The names and contents of its ranker's files.
+    pub fn files(&self) -> Vec<File> {
         vec![(VECTORS_FILE, self.vectors.file().to_vec()), self.glossary.file(), (RANKER_FILE, self.ranker.write())]
     }
 }

@@ -163,7 +163,7 @@ impl Tuned {
     /// Every valid answer to each draft. The likeliest branches are followed first, and those left share their chance alike.
     pub fn answer(&self, context: &Context, beam: &[(&Draft, f32)], step: Step) -> Result<Vec<Vec<(Answer, f32)>>> {
         let valid = Vec::from_iter(beam.iter().map(|(draft, _)| context.valid(draft, step)));
-        let mut texts: Vec<Option<(Vec<u32>, Vec<Vec<u32>>)>> = vec![None; beam.len()];
+        let mut texts: Vec<Option<(_, Vec<Vec<u32>>)>> = vec![None; beam.len()];
         let mut branches =
             Vec::from_iter(valid.iter().enumerate().filter(|(_, own)| !own.is_empty()).map(|(draft, own)| Branch {
                 draft,

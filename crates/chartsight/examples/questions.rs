@@ -8,7 +8,7 @@ use chartsight::{Data, Format};
 fn main() -> chartsight::Result<()> {
     let mut arguments = std::env::args().skip(1);
     let data = Data::open(arguments.next().expect("give a file, and then questions"), &Default::default())?;
-    let data = data.with_model(chartsight::load_model(std::env::var("MODEL").ok().as_deref(), false)?);
+    let data = data.with_model(chartsight::load_model(std::env::var("MODEL").ok().as_deref())?);
     data.chart(&"how many rows".into())?;
     for question in arguments {
         let start = Instant::now();

@@ -13,9 +13,14 @@ pub(crate) fn lines(objects: impl Iterator<Item = serde_json::Value>) -> String 
     objects.map(|object| object.to_string() + "\n").collect()
 }
 
-/// The question answerer that `--model` names, or without a name the built-in one. With `together`, a T5 answers beside that.
-pub fn load_model(name: Option<&str>, together: bool) -> Result<Arc<Model>> {
-    name.map_or_else(|| Ok(Model::embedded()), |name| Ok(Arc::new(Model::load(&Choice::folder(name)?, together)?)))
+/// The question answerer that `--model` names, or without a name the built-in one.
+pub fn load_model(name: Option<&str>) -> Result<Arc<Model>> {
+    name.map_or_else(|| Ok(Model::embedded()), |name| Ok(Arc::new(Model::load(&Choice::folder(name)?)?)))
+}
+
+/// The T5 that `--model` names, answering together with the built-in model.
+pub fn load_together(name: Option<&str>) -> Result<Arc<Model>> {
+    Ok(Arc::new(Model::load(&Choice::folder(name.ok_or(ask::Error::NoT5)?)?)?.together()?))
 }
 
 /// The judge of drawings that `--model` names, or without a name the built-in one.
@@ -51,11 +56,11 @@ pub fn evaluate_preference(model: &Judge, data: &Path, seed: u64) -> Result<Alig
     Ok(preference::evaluate(model, data, seed)?)
 }
 
-/// Trains the built-in kind of question answerer, and writes it to a folder.
-pub fn train_ask(folder: &Path, training: &Training, watch: &(dyn Fn(&str) + Sync)) -> Result<Report> {
+/// Trains the built-in kind of question answerer on the sets under `data`, and writes it to a folder.
+pub fn train_ask(data: &Path, folder: &Path, training: &Training, watch: &(dyn Fn(&str) + Sync)) -> Result<Report> {
     prepare(folder, ask::RANKER_FILE)?;
-    let (files, report) = ask::train(training, watch)?;
-    files.iter().try_for_each(|(name, bytes)| save(folder, name, bytes))?;
+    let (model, report) = ask::train(data, training, watch)?;
+    model.files().iter().try_for_each(|(name, bytes)| save(folder, name, bytes))?;
     Ok(report)
 }
 

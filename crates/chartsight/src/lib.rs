@@ -12,6 +12,18 @@
 //! assert!(best.export(Format::Svg)?.starts_with(b"<svg"));
 //! # Ok::<(), chartsight::Error>(())
 //! ```
+//!
+//! Most programs need only four types:
+//!
+//! | type | is | and can |
+//! | --- | --- | --- |
+//! | [`Data`] | a table in a file, a folder or a database | [chart](Data::chart) a question, and [check](Data::check) a sentence |
+//! | [`Figure`] | one chart with its rows | be [exported](Figure::export), [read](Figure::read) as people would, and [plotted anew](Figure::replot) |
+//! | [`Graph`] | a network | be [drawn](Graph::draw), and state its [facts](Graph::facts) |
+//! | [`Drawing`] | its layouts, the preferred one first | be [exported](Drawing::export) |
+//!
+//! [`Viewed`] predicts where readers look, [`create_study`] begins an experiment, and the `train_` and `evaluate_` functions are the
+//! commands of those names.
 
 mod cases;
 mod choice;
@@ -53,7 +65,7 @@ pub use graph::{Graph, GraphOptions};
 pub use labels::{Labelling, Labels, label};
 pub use learning::{
     evaluate_ask, evaluate_claims, evaluate_preference, evaluate_takeaways, load_model, load_preference,
-    load_takeaways, train_ask, train_judge, train_preference, train_t5, train_takeaways,
+    load_takeaways, load_together, train_ask, train_judge, train_preference, train_t5, train_takeaways,
 };
 pub use literacy::{
     SHORT_TEST, estimate_literacy, evaluate_attention, evaluate_literacy, load_look, train_attention, train_literacy,

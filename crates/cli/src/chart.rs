@@ -87,7 +87,7 @@ pub fn run(arguments: Arguments, json: bool) -> Outcome {
     let progress = terminal::progress(&format!("Reading {}", data.display()));
     let (folder, target) = model.either()?;
     let (assistant, dry_run) = target.map(|target| sending.assistant(&target, &progress)).transpose()?.unzip();
-    let model = chartsight::load_model(folder, together)?;
+    let model = if together { chartsight::load_together(folder) } else { chartsight::load_model(folder) }?;
     let data = assistant
         .into_iter()
         .fold(flags::open(&data, &read.into(), &progress)?.with_model(model), Data::with_assistant);

@@ -22,7 +22,7 @@ pub struct Roots {
 }
 
 pub fn mcp(Roots { roots, model }: Roots) -> Outcome {
-    server::Tools::new(&roots, chartsight::load_model(model.as_deref(), false)?)?.serve_stdio()?;
+    server::Tools::new(&roots, chartsight::load_model(model.as_deref())?)?.serve_stdio()?;
     Ok(std::process::ExitCode::SUCCESS)
 }
 
@@ -68,7 +68,7 @@ pub fn run(
             .filter(|token| token.len() >= 16 && token.bytes().all(|byte| byte.is_ascii_alphanumeric()));
         token.ok_or(format!("{name} must hold at least 16 letters and digits, and nothing else"))
     };
-    let model = chartsight::load_model(model.as_deref(), false)?;
+    let model = chartsight::load_model(model.as_deref())?;
     let tools = server::Tools::new(&roots, model.clone())?;
     let options =
         Options { host, port, public_url, token: token_env.map(token).transpose()?, studies, cases, model, tools };

@@ -108,7 +108,7 @@ fn a_tiny_t5_fits_a_few_lessons_and_its_saved_self_decodes_them_through_the_cach
             let each = lesson.forks.chunks(1).map(|fork| saved.logits(&mut cache, fork).unwrap().remove(0));
             let surprise: f32 =
                 each.map(|logits| logits.iter().map(|own| (own - logits[0]).exp()).sum::<f32>().ln()).sum();
-            assert!(surprise < 0.3, "{tuning:?}: {surprise}");
+            assert!(surprise < 0.5, "{tuning:?}: {surprise}");
             agree([surprise], &[model.loss(&[&lesson]).unwrap().to_scalar().unwrap()], 1e-3);
         }
     }

@@ -44,8 +44,8 @@ fn training_finds_what_the_voters_went_by_and_is_scored_on_unseen_graphs() {
     let model = train(data.path(), &Training::default()).unwrap();
     assert_eq!(model.weights.iter().max_by(|a, b| a.1.total_cmp(b.1)).unwrap().0, "neighbourhood_preservation");
     std::fs::write(data.path().join(FILE), model.to_json()).unwrap();
-    let [own, built_in] =
-        [Model::load(data.path()).unwrap(), Model::embedded()].map(|model| evaluate(&model, data.path(), 0).unwrap());
+    let [own, built_in] = [Model::load(data.path()).unwrap(), Model::embedded()]
+        .map(|model| evaluate(&chartsight_preference::Judge::Geometry(model.clone()), data.path(), 0).unwrap());
     assert_eq!((own.choices, own.people, own.held_out, built_in.held_out), (72, 6, 12, 0));
     assert!(own.log_loss < built_in.log_loss && own.exact.people_to_people.unwrap().value == 1.0);
     assert!(own.curve[0].kept == 1.0 && own.curve.is_sorted_by(|a, b| a.kept > b.kept && a.confidence < b.confidence));
@@ -54,7 +54,9 @@ fn training_finds_what_the_voters_went_by_and_is_scored_on_unseen_graphs() {
 #[test]
 fn merging_near_equal_drawings_raises_alignment() {
     // Half choose neato and half Kamada-Kawai, so 6 of each 15 pairs agree.
-    let found = evaluate(&Model::embedded(), study(|voter, _| voter % 2).path(), 0).unwrap();
+    let found =
+        evaluate(&chartsight_preference::Judge::Geometry(Model::embedded()), study(|voter, _| voter % 2).path(), 0)
+            .unwrap();
     let [exact, merged] =
         [found.exact, found.merged.unwrap()].map(|agreement| agreement.people_to_people.unwrap().value);
     assert!(exact == 0.4 && merged > 0.45 && merged < 1.0, "{exact} {merged}");

@@ -164,18 +164,19 @@ fn each<'a, T>(
     })
 }
 
+/// Each is finite, and none is −0, which a query would take for less than 0.
 fn numbers(raw: &ArrayRef, decimal: Decimal, odd: &mut Odd) -> Result<Float64Array> {
     if raw.data_type().is_numeric() {
         let numbers = cast(raw, &DataType::Float64)?.as_primitive::<Float64Type>().clone();
-        if numbers.values().iter().fold(true, |finite, n| finite & n.is_finite()) {
+        if numbers.values().iter().fold(true, |is_plain, n| is_plain & n.is_finite() & (n.to_bits() != 1 << 63)) {
             return Ok(numbers);
         }
         numbers.iter().flatten().filter(|n| n.is_infinite()).for_each(|n| odd.add(&n.to_string()));
-        return Ok(numbers.unary_opt(|n| n.is_finite().then_some(n)));
+        return Ok(numbers.unary_opt(|n| n.is_finite().then_some(n + 0.0)));
     }
     let read = |cell| {
         let plain = if decimal == Decimal::Point { number::plain(cell) } else { None };
-        plain.or_else(|| Some(number::parse(cell, decimal)?.value))
+        plain.or_else(|| Some(number::parse(cell, decimal)?.value)).map(|n| n + 0.0)
     };
     Ok(each(&as_text(raw)?, odd, read).collect())
 }

@@ -80,7 +80,11 @@ export function stepsPanel(work) {
         told.replaceChildren(notice(messageOf(error), "bad"));
       }
     }
-    const why = h("p", { className: "muted small" }, "Is this the chart that you meant? A model trained on saved cases learns your words.");
+    const why = h(
+      "p",
+      { className: "muted small" },
+      "Is this the chart that you meant? A model trained on saved cases learns your words.",
+    );
     return div("stack", why, button("Save as a training case", save), told);
   }
 

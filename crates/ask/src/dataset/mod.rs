@@ -24,6 +24,8 @@ use crate::{Error, Model, Proposal, Result, Step, asker, cases};
 const TESTED: usize = 5;
 const HARDNESS: [&str; 4] = ["easy", "medium", "hard", "extra hard"];
 
+type Files = Vec<(String, Vec<u8>)>;
+
 /// What to make.
 #[derive(Clone)]
 pub struct Recipe<'a> {
@@ -122,7 +124,7 @@ fn read(sources: &[PathBuf]) -> Result<(Vec<cases::Case>, BTreeMap<PathBuf, Tabl
 }
 
 /// Makes a set. Returns each file of its folder by its path there, with the cases last.
-pub fn dataset(recipe: &Recipe, watch: &(dyn Fn(&str) + Sync)) -> Result<(Vec<(String, Vec<u8>)>, Statistics)> {
+pub fn dataset(recipe: &Recipe, watch: &(dyn Fn(&str) + Sync)) -> Result<(Files, Statistics)> {
     let (model, (cases, tables)) = (Model::embedded(), read(recipe.sources)?);
     let prepare =
         |(path, table): (PathBuf, Table)| (path, (Schema::new(table.profile().clone(), None, &model.vectors), table));

@@ -166,7 +166,7 @@ pub(super) fn fit(
     let outputs = Step::ALL.map(|step| keys.partition_point(|&key| key < output_key(step)));
     let rounds = MEMBERS.div_ceil(rayon::current_num_threads()) as u32;
     let member = |number: usize| {
-        let seed = hash!(training.source.seed, number);
+        let seed = hash!(training.seed, number);
         let mut random = fastrand::Rng::with_seed(seed);
         let mut row = |size: f32| std::array::from_fn(|unit| if unit == 0 { 0.0 } else { (random.f32() - 0.5) * size });
         let rows: Vec<Row> =

@@ -131,3 +131,14 @@ fn layers_share_their_scales() {
     };
     assert!((top(1).top - top(3).center()[1]).abs() < 1e-6 && top(2).bottom < top(0).top);
 }
+
+#[test]
+fn minus_zero_is_zero() {
+    let table = crate::data("shop,change\nA,-0.0\nA,0\nA,1.5\nB,-1.5\n");
+    let request = crate::given(&[
+        (chartsight::Step::Filter, "change >= 0"),
+        (chartsight::Step::Mark, "bar"),
+        (chartsight::Step::Encoding, "x=change, y=count()"),
+    ]);
+    assert_eq!(crate::values(&table.chart(&request).unwrap().charts[0]), ["0=2", "1.5=1"]);
+}

@@ -65,32 +65,32 @@ fn a_correction_teaches_a_teams_own_word() {
         )),
         [1, 1]
     );
-    let source = Lessons { data: vec![cases], generated: 1500, ..Lessons::default() };
-    train_ask(&model, &Training { source, ..Training::default() }, &|_| {}).unwrap();
-    let table = table.with_model(load_model(model.to_str(), false).unwrap());
+    train_ask(&cases, &model, &Training { generated: 1500, ..Training::default() }, &|_| {}).unwrap();
+    let table = table.with_model(load_model(model.to_str()).unwrap());
     assert_eq!(summary(&best(&table, "average Zorp per office as bars")), "bar | x=office, y=mean(f4)");
 }
 
 #[test]
 fn a_tiny_t5_fits_a_few_cases_and_only_ever_answers_validly() {
-    let (folder, penguins) = (tempfile::tempdir().unwrap(), example("penguins.csv"));
+    let (folder, table) = (tempfile::tempdir().unwrap(), data("pub,ale\nA,1.5\nB,2.5\nA,4.5\nB,9.5\nA,7.5\n"));
     let (cases, model) = (folder.path().join("cases"), folder.path().join("model"));
     // The built-in model would give none of these.
-    correct(&penguins, &cases, "body mass by island", ["point", "x=Island, y=min(Body Mass (g))"]);
-    correct(&penguins, &cases, "species please", ["arc", "x=Species, y=count()"]);
+    correct(&table, &cases, "ale by pub", ["point", "x=pub, y=median(ale)"]);
+    correct(&table, &cases, "show me how many there are for each pub", ["arc", "x=pub, y=count()"]);
     let source = Lessons { data: vec![cases.clone()], ..Lessons::default() };
     let plan = T5Plan {
         source,
         base: base(folder.path(), neural::tiny::t5()),
         lora: None,
-        epochs: 15,
+        epochs: 40,
         batch: 4,
-        rate: Some(0.02),
+        rate: Some(0.01),
         budget: None,
     };
     assert!(train_t5(plan.base.as_ref(), &plan, &|_| {}).unwrap_err().to_string().contains("another kind of model"));
-    assert!(train_t5(&model, &plan, &|_| {}).unwrap().validation_loss < 0.5);
-    let tuned = load_model(model.to_str(), false).unwrap();
+    let loss = train_t5(&model, &plan, &|_| {}).unwrap().validation_loss;
+    assert!(loss < 0.5, "{loss}");
+    let tuned = load_model(model.to_str()).unwrap();
     let score = |model| {
         evaluate_ask(model, &cases, &Selection { split: Some("train".into()), ..Selection::default() }, None)
             .unwrap()
@@ -99,14 +99,14 @@ fn a_tiny_t5_fits_a_few_cases_and_only_ever_answers_validly() {
     };
     assert_eq!([score(&tuned), score(&chartsight::Model::embedded())], [1.0, 0.0]);
     for (_, words) in crate::gallery::questions().into_iter().take(6) {
-        for together in [false, true] {
-            let table = example(&words[0]).with_model(load_model(model.to_str(), together).unwrap());
+        for load in [load_model, chartsight::load_together] {
+            let table = example(&words[0]).with_model(load(model.to_str()).unwrap());
             assert!(!best(&table, &words[1..].join(" > ")).plot.rows().is_empty());
         }
     }
     assert!(std::fs::read_to_string(model.join("loss.svg")).unwrap().contains("what is set aside"));
     std::fs::remove_file(model.join("t5.json")).unwrap();
-    assert!(load_model(model.to_str(), false).err().unwrap().to_string().contains("t5.json"));
+    assert!(load_model(model.to_str()).err().unwrap().to_string().contains("t5.json"));
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn one_judges_labels_train_the_others() {
     }
     std::fs::write(graphs.join("broken.gml"), "graph [ node [").unwrap();
     let judge = |drawings: &[Graph]| prefer(drawings, &Judge::default());
-    let labelling = Labelling { judge: &judge, layouts: vec![Layout::Fast, Layout::Circular], threshold: 0.6, seed: 0 };
+    let labelling = Labelling { judge: &judge, layouts: vec![Layout::Fast, Layout::Spectral], threshold: 0.6, seed: 0 };
     assert!(
         label(
             &graphs,
@@ -142,7 +142,7 @@ fn one_judges_labels_train_the_others() {
         let record = train_judge(
             &labels,
             &model,
-            &VisionPlan { base: base.clone(), blocks, folds: 3, epochs: 6, budget: None, seed: 0 },
+            &VisionPlan { base: base.clone(), blocks, folds: 3, epochs: 20, budget: None, seed: 0 },
             &|_| {},
         )
         .unwrap();

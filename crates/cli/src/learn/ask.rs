@@ -13,9 +13,6 @@ use crate::{Outcome, terminal};
 
 #[derive(Args)]
 struct Common {
-    /// Each a cases.jsonl, a folder with one, or a folder of such folders; only the train split is used
-    #[arg(required = true)]
-    data: Vec<PathBuf>,
     /// The folder to write the model to
     #[arg(short, long, value_name = "FOLDER")]
     output: PathBuf,
@@ -29,31 +26,36 @@ struct Common {
 
 #[derive(Args)]
 pub struct Train {
+    /// A folder with a cases.jsonl, or a folder of such folders; only the train split is used
+    data: PathBuf,
     #[command(flatten)]
     common: Common,
     /// Distil new word vectors from this BERT encoder: a folder, or a name on Hugging Face
     #[arg(long, value_name = "NAME")]
     base: Option<String>,
     /// How many questions to make up
-    #[arg(long, value_name = "N", default_value_t = 30_000)]
+    #[arg(long, value_name = "N", default_value_t = Training::default().generated)]
     generated: usize,
 }
 
 #[derive(Args)]
 pub struct T5 {
+    /// Each a folder with a cases.jsonl, or a folder of such folders; only the train split is used
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
     #[command(flatten)]
     common: Common,
     /// The T5 to begin with: a folder, or a name on Hugging Face
     #[arg(long, default_value = "google/flan-t5-small", value_name = "NAME")]
     base: String,
-    /// Train additions of this rank in place of the weights, which needs less than half the memory
+    /// Train additions of this rank in place of the weights, which a large base may need
     #[arg(long, value_name = "RANK", num_args = 0..=1, default_missing_value = "16", value_parser = clap::value_parser!(u16).range(1..=512))]
     lora: Option<u16>,
     /// How many questions to make up
     #[arg(long, value_name = "N", default_value_t = 1000)]
     generated: usize,
     /// The most passes over the questions
-    #[arg(long, default_value_t = 5, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, default_value_t = 2, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     epochs: u16,
     /// The questions in a step
     #[arg(long, default_value_t = 12, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -87,8 +89,8 @@ pub struct Eval {
     output: Option<PathBuf>,
 }
 
-pub fn t5(T5 { common, base, lora, generated, epochs, batch, rate }: T5, json: bool, seed: u64) -> Outcome {
-    let (Common { data, output, without, minutes }, progress) = (common, terminal::progress("Training"));
+pub fn t5(T5 { data, common, base, lora, generated, epochs, batch, rate }: T5, json: bool, seed: u64) -> Outcome {
+    let (Common { output, without, minutes }, progress) = (common, terminal::progress("Training"));
     let source = Lessons { data, without, generated, seed };
     let plan = T5Plan {
         source,
@@ -115,13 +117,13 @@ pub fn t5(T5 { common, base, lora, generated, epochs, batch, rate }: T5, json: b
 }
 
 pub fn train(
-    Train { common: Common { data, output, without, minutes }, base, generated }: Train,
+    Train { data, common: Common { output, without, minutes }, base, generated }: Train,
     json: bool,
     seed: u64,
 ) -> Outcome {
     let progress = terminal::progress("Training");
-    let training = Training { source: Lessons { data, without, generated, seed }, base, budget: minutes };
-    let report = chartsight::train_ask(&output, &training, &|message| progress.set_message(message.to_owned()))?;
+    let training = Training { base, without, generated, budget: minutes, seed };
+    let report = chartsight::train_ask(&data, &output, &training, &|message| progress.set_message(message.to_owned()))?;
     progress.finish_and_clear();
     let (cases, generated, loss) = (report.cases, report.generated, report.validation_loss);
     let text = format!("Trained on {cases} cases and {generated} made-up questions; the validation loss is {loss:.3}.");
@@ -131,7 +133,8 @@ pub fn train(
 
 pub fn eval(Eval { data, split, free_axes, time_units, model, together, output }: Eval, json: bool) -> Outcome {
     let progress = terminal::progress("Asking the questions");
-    let model = chartsight::load_model(model.as_deref(), together)?;
+    let model =
+        if together { chartsight::load_together(model.as_deref()) } else { chartsight::load_model(model.as_deref()) }?;
     let evaluation =
         chartsight::evaluate_ask(&model, &data, &Selection { split, free_axes, time_units }, output.as_deref())?;
     progress.finish_and_clear();

@@ -22,16 +22,23 @@ pub const JUDGE_FILE: &str = "judge.json";
 pub(crate) const HEAD_FILE: &str = "judge.safetensors";
 
 /// DINOv2, for the embeddings of drawings.
-pub struct Eye(Dinov2);
+pub struct Eye(Dinov2, usize);
+
+/// In how many ways a judge turns each picture. People hardly mind which way a drawing lies and the encoder does, so a head on frozen
+/// features gets their mean. Blocks that are trained can learn not to mind.
+fn turns(blocks: usize) -> usize {
+    if blocks == 0 { 4 } else { 1 }
+}
 
 impl Eye {
     /// From a folder or, by name, from Hugging Face.
     pub fn load(name: &str) -> Result<Self> {
-        Ok(Self(Dinov2::load(name, 0, 0)?))
+        Ok(Self(Dinov2::load(name, 0, 0)?, 1))
     }
 
     fn begin(&self, portrait: &Portrait) -> Result<Tensor> {
-        Ok(self.0.begin(&neural::planes(&portrait.0.pixels))?)
+        let each = (0..self.1).into_par_iter().map(|turns| self.0.begin(&neural::planes(&portrait.turned(turns))));
+        Ok(Tensor::stack(&each.collect::<Result<Vec<_>, _>>()?, 0)?.mean(0)?)
     }
 
     fn features(&self, portraits: &[Portrait]) -> Result<Tensor> {
@@ -96,8 +103,9 @@ impl Drawing {
 
 impl Vision {
     pub(crate) fn load(folder: &Path) -> Result<Self> {
-        let (record, path) = (stored::record(&folder.join(JUDGE_FILE))?, folder.join(HEAD_FILE));
-        let (weights, eye): (Weights, _) = (stored::weights(&path)?, Eye::load(&folder.to_string_lossy())?);
+        let (record, path): (Record, _) = (stored::record(&folder.join(JUDGE_FILE))?, folder.join(HEAD_FILE));
+        let (weights, eye): (Weights, _) =
+            (stored::weights(&path)?, Eye(Dinov2::load(&folder.to_string_lossy(), 0, 0)?, turns(record.blocks)));
         let head = weights.get("head", (eye.0.width(), 1), 0.0).map_err(|error| Error::new(&path, error))?;
         Ok(Self { record, head: head.detach().to_device(eye.0.weights().device())?, eye })
     }

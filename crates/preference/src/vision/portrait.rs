@@ -16,7 +16,7 @@ const FAINT: u8 = 48;
 
 /// Dark ink on white, filling the encoder's square.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Portrait(pub(super) Bitmap);
+pub struct Portrait(Bitmap);
 
 impl Portrait {
     /// Whether a file is named as a picture is.
@@ -64,8 +64,11 @@ impl Portrait {
         Self(square)
     }
 
-    /// Its pixels.
-    pub fn bitmap(&self) -> &Bitmap {
-        &self.0
+    /// Its pixels after so many quarter turns, and mirrored after an odd number.
+    pub(super) fn turned(&self, turns: usize) -> Vec<[u8; 3]> {
+        let place = |x: usize, y: usize| {
+            [[x, y], [y, x], [SIDE - 1 - x, SIDE - 1 - y], [SIDE - 1 - y, SIDE - 1 - x]][turns % 4]
+        };
+        (0..SIDE * SIDE).map(|at| place(at % SIDE, at / SIDE)).map(|[x, y]| self.0.pixels[y * SIDE + x]).collect()
     }
 }

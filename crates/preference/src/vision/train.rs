@@ -10,13 +10,13 @@ use indexmap::IndexSet;
 use neural::{Dinov2, Failure, File, History, Run, Schedule, Task, Weights, stored};
 use rayon::prelude::*;
 
-use super::{Eye, HEAD_FILE, JUDGE_FILE, Record, Vision};
+use super::{Eye, HEAD_FILE, JUDGE_FILE, Record, Vision, turns};
 use crate::choices::{Choices, Drawing, Trial};
 use crate::{Error, Estimate, Result};
 
 /// About how many drawings are in a step.
 const BATCH: usize = 32;
-/// One in this many of a training's graphs is kept to stop on.
+/// Where blocks are trained, one in this many graphs is kept to stop on. A head alone is held by its prior, and learns from all.
 const STOPPING: usize = 8;
 /// The head is drawn towards zero with the force of this many choices.
 const PRIOR_CHOICES: f64 = 100.0;
@@ -56,6 +56,7 @@ struct Training<'a> {
     /// What each feature is multiplied by: the gain, over its standard deviation.
     scales: Tensor,
     choices: usize,
+    is_frozen: bool,
 }
 
 impl Example<'_> {
@@ -100,18 +101,22 @@ impl Training<'_> {
         identity: impl std::hash::Hash,
     ) -> Result<History> {
         let graphs = IndexSet::<usize>::from_iter(examples.iter().map(|own| own.graph));
-        let (stopped, taught): (Vec<&Example>, Vec<_>) =
-            examples.iter().partition(|own| graphs.get_index_of(&own.graph).is_some_and(|at| at % STOPPING == 0));
+        let is_stopping = |own: &&Example| graphs.get_index_of(&own.graph).is_some_and(|at| at % STOPPING == 0);
+        let (stopped, taught): (Vec<&Example>, Vec<_>) = if self.is_frozen {
+            (examples.into(), examples.into())
+        } else {
+            examples.iter().copied().partition(is_stopping)
+        };
+        let prior = || self.own_head()?.sqr()?.sum_all()? * (GAIN * GAIN * PRIOR_CHOICES / self.choices as f64);
         let mean_votes = taught.iter().map(|own| own.votes()).sum::<usize>() as f64 / taught.len() as f64;
         let loss = |batch: &[usize]| {
             let fit = Tensor::stack(&batch.iter().map(|&at| self.loss(taught[at])).collect::<Result<Vec<_>, _>>()?, 0)?
                 .mean_all()?;
-            (fit / mean_votes)?
-                + (self.own_head()?.sqr()?.sum_all()? * (GAIN * GAIN * PRIOR_CHOICES / self.choices as f64))?
+            (fit / mean_votes)? + prior()?
         };
         let validation = || {
             let sum = stopped.iter().map(|own| self.loss(own)?.to_scalar::<f32>()).sum::<Result<f32, _>>()?;
-            Ok(sum / stopped.iter().map(|own| own.votes()).sum::<usize>() as f32)
+            Ok(sum / stopped.iter().map(|own| own.votes()).sum::<usize>() as f32 + prior()?.to_scalar::<f32>()?)
         };
         Ok(self.encoder.weights().fit(
             &Task { examples: taught.len(), loss: &loss, validation: &validation },
@@ -136,7 +141,8 @@ impl Vision {
         }
         fastrand::Rng::with_seed(plan.seed).shuffle(&mut order);
         (run.watch)(&format!("Loading {}", plan.base));
-        let (eye, done) = (Eye(Dinov2::load(&plan.base, plan.blocks, plan.seed)?), AtomicUsize::new(0));
+        let (eye, done) =
+            (Eye(Dinov2::load(&plan.base, plan.blocks, plan.seed)?, turns(plan.blocks)), AtomicUsize::new(0));
         let mut trials = vec![Vec::new(); graphs];
         choices.trials.iter().for_each(|trial| trials[trial.graph].push(trial));
         let shown = IndexSet::<usize>::from_iter(choices.trials.iter().flat_map(|trial| trial.shown.clone()));
@@ -168,6 +174,7 @@ impl Vision {
             begun,
             scales: (spreads.recip()?.t()?.contiguous()? * GAIN)?,
             choices: choices.count(),
+            is_frozen: plan.blocks == 0,
         };
         training.head()?;
         let (first, folds, start) = (eye.0.weights().copies()?, plan.folds.clamp(3, graphs), Instant::now());
@@ -176,7 +183,7 @@ impl Vision {
             epochs: plan.epochs,
             batch,
             rate: RATE,
-            patience: plan.epochs.div_ceil(4).max(2),
+            patience: if plan.blocks == 0 { plan.epochs } else { 3 },
             budget: plan.budget.map(|budget| budget / (folds as u32 + 1)),
             seed: plan.seed,
         };

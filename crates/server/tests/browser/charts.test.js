@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { download, eventually, inspect, launch, open, random, serve, visit } from "./harness.js";
 
@@ -71,6 +72,13 @@ test("the paper's usage scenario", async (t) => {
   await page.getByRole("textbox", { name: "Aggregate" }).fill("mean(Worldwide Gross)");
   await page.keyboard.press("Enter");
   await eventually(title(page), /^Average.*2008/);
+  await press(page, "Save as a training case");
+  await page.getByText("Saved as case 1 in the folder").waitFor();
+  const saved = JSON.parse(readFileSync(`${server.folder}/.cases/cases.jsonl`, "utf8"));
+  assert.deepEqual(
+    [saved.question, saved.steps.filter],
+    ["What kinds of movies earn the most these days?", "Release Year >= 2008"],
+  );
   await inspect(page, "steps");
   const action = films.filter(({ genre, year }) => genre === "Action" && year >= 2008);
   const [best, mean] = (await download(page, "csv"))

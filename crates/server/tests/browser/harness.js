@@ -23,6 +23,7 @@ export async function serve() {
     url: "http://127.0.0.1:0",
     async start() {
       const flags = ["serve", "--no-open", "--json", "--port", new URL(server.url).port, "--studies", folder];
+      flags.push("--cases", `${folder}/.cases`);
       child = spawn(PROGRAM, flags, { stdio: ["ignore", "pipe", "inherit"] });
       server.url = JSON.parse((await once(createInterface(child.stdout), "line"))[0]).url;
       server.pid = child.pid;

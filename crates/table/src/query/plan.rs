@@ -35,7 +35,8 @@ impl Planner<'_> {
     fn any(&self, formula: &Formula) -> Result<Expr> {
         match formula {
             Formula::Column(name) => Ok(ident(&self.0.column(name)?.name)),
-            _ => self.number(formula),
+            // Adding zero turns −0 into 0, from which it would be told apart.
+            _ => Ok(self.number(formula)? + lit(0.0)),
         }
     }
 

@@ -49,10 +49,14 @@ pub fn files(path: &Path) -> Result<Option<Vec<PathBuf>>> {
     } else if pattern.contains(WILDCARDS) && !path.exists() && !crate::is_address(&pattern) {
         let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
         let matches = glob::glob_with(&pattern, options).map_err(Error::unreadable)?.take(2 * MOST_FILES);
+        let is_unasked = |own: &Path| is_hidden(own) && !path.iter().any(|part| Some(part) == own.file_name());
         // Links to folders can lead to a file more than once.
         let mut seen = foldhash::HashSet::default();
-        for path in
-            matches.collect::<Result<Vec<_>, _>>().map_err(Error::unreadable)?.into_iter().filter(|own| !is_hidden(own))
+        for path in matches
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(Error::unreadable)?
+            .into_iter()
+            .filter(|own| !own.ancestors().any(is_unasked))
         {
             if path.is_file() && seen.insert(path.canonicalize()?) {
                 files.push(path);
@@ -64,7 +68,7 @@ pub fn files(path: &Path) -> Result<Option<Vec<PathBuf>>> {
     files.sort();
     match files.len() {
         0 => Err(Error::Unreadable("there is no Parquet or CSV file here".into())),
-        ..=MOST_FILES => Ok(Some(files)),
+        1..=MOST_FILES => Ok(Some(files)),
         _ => Err(Error::Limit { what: "the number of files".into(), limit: MOST_FILES.to_string() }),
     }
 }
