@@ -55,7 +55,13 @@ fn ideas(table: &Table, schema: &Schema, filter: &Filter, focus: &[usize]) -> Re
     let table = table.holding(measures.iter().chain(&groupings).map(|&term| terms[term].name.as_str()))?;
     let run = |keys: Vec<Key>, measures: Vec<Measure>| -> Result<Vec<Vec<f64>>> {
         let skipped = keys.len();
-        let rows = table.run(&Query { unpivot: schema.unpivot.clone(), filter: filter.clone(), keys, measures })?;
+        let rows = table.run(&Query {
+            unpivot: schema.unpivot.clone(),
+            filter: filter.clone(),
+            keys,
+            measures,
+            ends: None,
+        })?;
         Ok(rows.columns[skipped..]
             .iter()
             .map(|values| values.iter().map(|value| value.number().unwrap_or(0.0)).collect())

@@ -12,7 +12,8 @@ fn files(config: &Value, shapes: Vec<(String, Vec<usize>)>) -> Vec<File> {
     let tensor = |(name, shape): (String, Vec<usize>)| {
         let is_gain = shape.len() == 1 && !name.ends_with("bias");
         // A patch counts by its brightness, since a random kernel makes only noise of a picture.
-        let (count, pixels) = (shape.iter().product::<usize>(), if shape.len() == 4 { shape[1..].iter().product() } else { 1 });
+        let (count, pixels) =
+            (shape.iter().product::<usize>(), if shape.len() == 4 { shape[1..].iter().product() } else { 1 });
         let random = (weights.get(&name, (count / pixels, 1), 0.3)?.repeat((1, pixels))? / pixels as f64)?;
         Ok((name, (random.reshape(shape)? + f64::from(is_gain))?))
     };

@@ -34,7 +34,7 @@ pub use profile::{Column, Kind, Profile, Storage};
 pub use query::filter::{Condition, Filter, Op};
 pub use query::formula::{Arithmetic, Formula};
 pub use query::time_unit::TimeUnit;
-pub use query::{Aggregate, Bins, Key, Measure, Query, Rows, Unpivot};
+pub use query::{Aggregate, Bins, Key, Measure, Query, Rest, Rows, Unpivot};
 pub use read::files;
 pub use table::Table;
 pub use value::{MONTHS, Value, WEEKDAYS, datetime};

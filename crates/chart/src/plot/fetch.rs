@@ -190,9 +190,10 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
             .extend([0.25, 0.75].map(|share| Measure::Quantile(share, formula.clone())).into_iter().filter(|_| !dense));
     }
     query.measures.extend(timeline.iter().flat_map(|(column, _)| ends(&column.as_str().into())));
+    let is_ranking = is_ranking(chart, layer, &fetch.slot(X).channel);
+    query.ends = (is_ranking && fetch.slot(Y).field.aggregate.is_some()).then_some(2 * MOST_ASKED_FOR);
     let mut answer = fetch.table.run(&query)?;
     let length = answer.columns.first().map_or(0, Vec::len);
-    let is_ranking = is_ranking(chart, layer, &fetch.slot(X).channel);
     if length > MOST_GROUPS && !is_ranking {
         return invalid(format!("it has {}; filter the rows or choose a coarser column", counted(length, "group")));
     }
@@ -215,7 +216,10 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
 
     let extra = |column: usize, row: usize| extras.get(column).and_then(|values| values[row].number());
     let extremes = values[Y].as_ref().filter(|_| is_ranking).and_then(|ys| extremes(ys));
-    let (mut rows, mut left_out, mut lacking, mut passed_over) = (Vec::new(), 0, [false; 5], 0);
+    let unfetched = |column: usize| answer.rest.counts.get(wanted + column).copied().unwrap_or(0);
+    let (mut rows, mut lacking, mut passed_over) = (Vec::new(), [false; 5], answer.rest.groups);
+    let mut left_out = unfetched(0) - unfetched(usize::from(measured.is_some()));
+    lacking[Y] = left_out > 0;
     let first_end = 1 + usize::from(measured.is_some());
     for row in 0..length {
         let all = extra(0, row).map_or(1, |count| count as usize);

@@ -216,6 +216,7 @@ fn awkward_queries(engine: &Engine, count: usize) {
         ];
         let query = Query {
             unpivot: None,
+            ends: None,
             filter: Filter(
                 (0..pick(3)).map(|_| (0..=pick(2)).map(|_| conditions[pick(6)].clone()).collect()).collect(),
             ),
@@ -256,6 +257,37 @@ fn beyond_the_sample(engine: &Engine) {
         .for_each(|question| assert_same_chart(&both, question));
 }
 
+/// Only the ends of a ranking are fetched, and its notes still count all the rest.
+fn a_ranking_of_many(engine: &Engine) {
+    let row = |at: usize| {
+        format!(
+            "Z{}x,{}\n",
+            at % 2503,
+            if at.is_multiple_of(9) { String::new() } else { (at * at % 100_003).to_string() }
+        )
+    };
+    let both = engine.both(
+        "orders",
+        &format!("customer,revenue\n{}", String::from_iter((0..4000).map(row))),
+        &["varchar", "integer"],
+    );
+    for question in ["top 10 customers by total revenue", "total revenue by customer, ascending"] {
+        assert_same_chart(&both, question);
+        assert_eq!(best(&both[0], question).plot.notes(), best(&both[1], question).plot.notes());
+    }
+    let table =
+        Table::open(engine.address().as_ref(), &ReadOptions { sheet: Some("orders".into()), ..ReadOptions::default() })
+            .unwrap();
+    let query = Query {
+        keys: vec![Key::Value("customer".into())],
+        measures: vec![Measure::Rows],
+        ends: Some(5),
+        ..Query::default()
+    };
+    let answer = table.run(&query).unwrap();
+    assert_eq!((answer.columns[0].len(), answer.rest.groups, answer.rest.counts[1]), (10, 2493, 3985));
+}
+
 fn fault(address: &str, table: Option<&str>) -> String {
     Data::open(address, &ReadOptions { sheet: table.map(String::from), ..ReadOptions::default() })
         .err()
@@ -269,6 +301,7 @@ fn sqlite_gives_the_rows_of_a_file_and_is_left_as_it_was() {
     the_gallery(&engine);
     awkward_queries(&engine, 400);
     beyond_the_sample(&engine);
+    a_ranking_of_many(&engine);
     engine.execute("CREATE VIEW wet AS SELECT * FROM rain WHERE rain > 5");
     let before = std::fs::read(engine.address()).unwrap();
     let view =
@@ -286,6 +319,7 @@ fn postgres_gives_the_rows_of_a_file() {
     the_gallery(&engine);
     awkward_queries(&engine, 400);
     beyond_the_sample(&engine);
+    a_ranking_of_many(&engine);
 }
 
 #[test]
@@ -339,6 +373,7 @@ fn trino_gives_the_rows_of_a_file() {
     the_gallery(&engine);
     awkward_queries(&engine, 100);
     beyond_the_sample(&engine);
+    a_ranking_of_many(&engine);
 }
 
 #[test]

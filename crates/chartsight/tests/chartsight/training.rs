@@ -75,7 +75,7 @@ fn a_tiny_t5_fits_a_few_cases_and_only_ever_answers_validly() {
     let (folder, table) = (tempfile::tempdir().unwrap(), data("pub,ale\nA,1.5\nB,2.5\nA,4.5\nB,9.5\nA,7.5\n"));
     let (cases, model) = (folder.path().join("cases"), folder.path().join("model"));
     // The built-in model would give none of these.
-    correct(&table, &cases, "ale by pub", ["point", "x=pub, y=median(ale)"]);
+    correct(&table, &cases, "ale by pub", ["point", "x=pub, y=mean(ale)"]);
     correct(&table, &cases, "show me how many there are for each pub", ["arc", "x=pub, y=count()"]);
     let source = Lessons { data: vec![cases.clone()], ..Lessons::default() };
     let plan = T5Plan {
@@ -101,7 +101,10 @@ fn a_tiny_t5_fits_a_few_cases_and_only_ever_answers_validly() {
     for (_, words) in crate::gallery::questions().into_iter().take(6) {
         for load in [load_model, chartsight::load_together] {
             let table = example(&words[0]).with_model(load(model.to_str()).unwrap());
-            assert!(!best(&table, &words[1..].join(" > ")).plot.rows().is_empty());
+            let figure = best(&table, &words[1..].join(" > "));
+            let again =
+                example(&words[0]).chart(&Request { steps: figure.steps.clone(), ..Request::default() }).unwrap();
+            assert_eq!(again.charts[0].plot.rows(), figure.plot.rows());
         }
     }
     assert!(std::fs::read_to_string(model.join("loss.svg")).unwrap().contains("what is set aside"));

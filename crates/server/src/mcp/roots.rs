@@ -10,6 +10,9 @@ pub struct Roots(Vec<PathBuf>);
 
 impl fmt::Display for Roots {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return f.write_str("No file is read, since the server was given no --root.");
+        }
         write!(
             f,
             "Files are read only under: {}.",
@@ -23,7 +26,10 @@ impl Roots {
         let real = |folder: &PathBuf| {
             folder.canonicalize().ok().filter(|own| own.is_dir()).ok_or(format!("{} is not a folder", folder.display()))
         };
-        folders.iter().map(real).collect::<Result<_, _>>().map(Self)
+        // Some clients start their servers at the top of the file system, which nobody means to offer by saying nothing.
+        let is_meant =
+            |folder: &&PathBuf| *folder != Path::new(".") || real(folder).is_ok_and(|own| own.parent().is_some());
+        folders.iter().filter(is_meant).map(real).collect::<Result<_, _>>().map(Self)
     }
 
     /// Where a path really leads, if that is under a root and not hidden, as keys and settings are.

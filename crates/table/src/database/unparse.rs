@@ -116,3 +116,18 @@ pub(super) fn unparse(plan: &LogicalPlan, scan: &str, dialect: Dialect) -> Resul
     let columns = plan.schema().fields().iter().enumerate().map(output).collect::<Result<Vec<_>>>()?;
     Ok(select(columns, &format!("({}) AS t", node(plan, scan, dialect)?)))
 }
+
+/// Of the groups of a query with one key, those at the ends of its first measure and the one with no key. Each row then has the number
+/// of all groups with that measure, and the sum of each column that is a count.
+pub(super) fn ends(sql: &str, plan: &LogicalPlan, count: usize) -> String {
+    let fields = plan.schema().fields();
+    let sums = fields
+        .iter()
+        .enumerate()
+        .map(|(at, field)| if field.data_type().is_integer() { format!("sum(c{at}) OVER ()") } else { "0".into() });
+    let columns =
+        Vec::from_iter((0..fields.len()).map(|at| format!("c{at}")).chain(["count(c1) OVER ()".into()]).chain(sums));
+    let ranks = ["ASC", "DESC"].map(|way| format!("row_number() OVER (ORDER BY c1 {way} NULLS LAST, c0)"));
+    let (width, ranked) = (columns.len(), select(columns.into_iter().chain(ranks), &format!("({sql}) AS t")));
+    format!("SELECT * FROM ({ranked}) AS t WHERE c{width} <= {count} OR c{} <= {count} OR c0 IS NULL", width + 1)
+}

@@ -8,13 +8,13 @@ use arrow::datatypes::DataType;
 use datafusion::logical_expr::LogicalPlan;
 
 use super::dialect::{Dialect, quoted};
-use super::unparse::{select, unparse};
+use super::unparse::{ends, select, unparse};
 use super::{Cells, Found};
 use crate::read::{Raw, tidy};
 use crate::reading::{Reading, Spellings, as_text};
 use crate::scan::{Origin, Scan};
 use crate::typing::Decision;
-use crate::{Decimal, Error, Formula, Key, Query, Result, Storage, Table, Value};
+use crate::{Decimal, Error, Formula, Key, Query, Rest, Result, Rows, Storage, Table, Value};
 
 /// More rows than this are no chart.
 const MOST_ROWS: usize = 3_000_000;
@@ -183,8 +183,15 @@ impl Database {
         ))
     }
 
-    fn fetch(&self, plan: &LogicalPlan, scan: &Scan, answered: Option<&Answered>) -> Result<Arc<Cells>> {
-        let sql = format!("{} LIMIT {}", unparse(plan, &self.scan(scan)?, self.found.dialect)?, MOST_ROWS + 1);
+    fn fetch(
+        &self,
+        plan: &LogicalPlan,
+        scan: &Scan,
+        wanted: Option<usize>,
+        answered: Option<&Answered>,
+    ) -> Result<Arc<Cells>> {
+        let all = unparse(plan, &self.scan(scan)?, self.found.dialect)?;
+        let sql = format!("{} LIMIT {}", wanted.map_or(all.clone(), |count| ends(&all, plan, count)), MOST_ROWS + 1);
         let place = answered
             .map(|all| all.lock().unwrap_or_else(PoisonError::into_inner).entry(sql.clone()).or_default().clone())
             .unwrap_or_default();
@@ -199,16 +206,12 @@ impl Database {
         Ok(place.insert(cells).clone())
     }
 
-    /// The columns of a query's answer.
-    pub fn run(
-        &self,
-        table: &Table,
-        query: &Query,
-        plan: &LogicalPlan,
-        scan: &Scan,
-        answered: Option<&Answered>,
-    ) -> Result<Vec<Vec<Value>>> {
-        let (mut cells, mut is_new) = (self.fetch(plan, scan, answered)?, false);
+    pub fn run(&self, table: &Table, query: &Query, plan: &LogicalPlan, scan: &Scan) -> Result<Rows> {
+        // Windows cost a sort, which a few groups are not worth.
+        let is_many = |key: &Key| matches!(key, Key::Value(Formula::Column(name)) if table.profile().column(name).is_ok_and(|own| own.distinct > MOST_SPELLINGS));
+        let wanted = query.ends.filter(|_| query.keys.len() == 1 && is_many(&query.keys[0]));
+        let fetch = || self.fetch(plan, scan, wanted, table.answered.as_deref());
+        let (mut cells, mut is_new) = (fetch()?, false);
         // A spelling that the sample lacks shows as a group of its own, and then the query is run again.
         for (place, key) in query.keys.iter().enumerate() {
             let Key::Value(Formula::Column(name)) = key else { continue };
@@ -222,7 +225,7 @@ impl Database {
                 self.respelt.lock().unwrap_or_else(PoisonError::into_inner)[at].learn(&own, &self.readings[at])?;
         }
         if is_new {
-            cells = self.fetch(plan, scan, answered)?;
+            cells = fetch()?;
         }
         let value = |(at, field): (usize, &arrow::datatypes::FieldRef), row: &[Option<String>]| {
             let cell = row.get(at)?.as_deref()?;
@@ -242,7 +245,18 @@ impl Database {
         if !query.measures.is_empty() || self.found.dialect == Dialect::Trino {
             rows.sort_unstable();
         }
-        Ok((0..fields.len()).map(|at| rows.iter_mut().map(|row| std::mem::take(&mut row[at])).collect()).collect())
+        let columns: Vec<Vec<Value>> =
+            (0..fields.len()).map(|at| rows.iter_mut().map(|row| std::mem::take(&mut row[at])).collect()).collect();
+        let rest = |place: usize, kept: f64| {
+            let all = cells.first().and_then(|row| row.get(fields.len() + place)?.as_ref()?.parse::<f64>().ok());
+            all.filter(|&all| all > 0.0).map_or(0, |all| (all - kept) as usize)
+        };
+        let numbers = |at: usize| columns.get(at).into_iter().flatten().filter_map(Value::number);
+        let rest = Rest {
+            groups: rest(0, numbers(1).count() as f64),
+            counts: (0..fields.len()).map(|at| rest(1 + at, numbers(at).sum())).collect(),
+        };
+        Ok(Rows { columns, rest, warnings: Vec::new() })
     }
 
     /// For each of some columns of text, some of its cells that hold any of the words.

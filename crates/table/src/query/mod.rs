@@ -26,6 +26,8 @@ pub struct Query {
     pub keys: Vec<Key>,
     /// What to measure in each group.
     pub measures: Vec<Measure>,
+    /// If it is set, only so many groups are needed from each end of the first measure, and a database keeps the [`Rest`].
+    pub ends: Option<usize>,
 }
 
 /// Turns several columns of numbers into two: one that says which column a number came from, and the numbers.
@@ -117,6 +119,17 @@ pub struct Rows {
     pub columns: Vec<Vec<Value>>,
     /// Cells that the query met and could not take as written.
     pub warnings: Vec<String>,
+    /// The groups that are not among the columns.
+    pub rest: Rest,
+}
+
+/// The groups between the [ends](Query::ends).
+#[derive(Debug, Clone, Default)]
+pub struct Rest {
+    /// How many have a value of the first measure.
+    pub groups: usize,
+    /// For each column that is a count, its sum over them all.
+    pub counts: Vec<usize>,
 }
 
 impl Query {
@@ -148,10 +161,7 @@ impl Table {
         if let Some(database) = &self.inner.database {
             // Odd cells can be counted only where the sample is the whole table.
             database.is_whole().then(|| scan.batches(0)).transpose()?;
-            return Ok(Rows {
-                columns: database.run(self, query, &plan, &scan, self.answered.as_deref())?,
-                warnings: scan.warnings(),
-            });
+            return Ok(Rows { warnings: scan.warnings(), ..database.run(self, query, &plan, &scan)? });
         }
         let batches = engine::run(&plan)?;
         let mut columns = vec![Vec::new(); query.keys.len() + query.measures.len()];
@@ -160,6 +170,6 @@ impl Table {
                 values.extend(Value::column(cells)?);
             }
         }
-        Ok(Rows { columns, warnings: scan.warnings() })
+        Ok(Rows { columns, warnings: scan.warnings(), rest: Rest::default() })
     }
 }
