@@ -16,7 +16,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmark import RELEASE, printed, timed
+from benchmark import RELEASE, ROOT, printed
 from check_mcp import connected
 
 PROGRAM = str(RELEASE / "chartsight")
@@ -99,6 +99,12 @@ def make(kind: str, size: int, folder: Path) -> Path:
     return path
 
 
+def apart(command: list[str]) -> list[float]:
+    """Its time and memory, as the child of a small process, since a child's peak memory starts at its parent's."""
+    code = "import sys; sys.path.append(sys.argv[1]); import benchmark; print(*benchmark.timed(sys.argv[2:]))"
+    return [float(own) for own in printed([sys.executable, "-c", code, str(ROOT / "scripts"), *command]).split()]
+
+
 def post(url: str, body: bytes) -> bytes:
     with urllib.request.urlopen(urllib.request.Request(url, body, {"content-type": "application/json"})) as response:
         return bytes(response.read())
@@ -138,7 +144,7 @@ async def main(runs: int) -> None:
                 flags = [
                     {"FILE": str(path), "out.png": str(folder / "out.png")}.get(flag, flag) for flag in own.command
                 ]
-                whole = [timed([PROGRAM, own.name, str(path), *flags]) for _ in range(runs if flags else 0)]
+                whole = [apart([PROGRAM, own.name, str(path), *flags]) for _ in range(runs if flags else 0)]
                 command, memory = [f"{statistics.median(column):,.0f}" for column in zip(*whole, strict=True)] or [
                     "",
                     "",

@@ -4,6 +4,10 @@ use std::time::Instant;
 
 use chartsight::{Data, DrawingFormat, Figure, Format, Gaze, Graph, Viewed};
 
+/// As in the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> chartsight::Result<()> {
     let [_, feature, file, text, runs] =
         <[String; 5]>::try_from(Vec::from_iter(std::env::args())).expect("give four arguments");

@@ -71,7 +71,7 @@ pub(crate) fn font_warning(scene: &Scene) -> Option<String> {
 }
 
 /// Shared by the writes that are under way.
-static WRITING: RwLock<()> = RwLock::new(());
+pub(crate) static WRITING: RwLock<()> = RwLock::new(());
 
 /// Waits for the files that are being written, and lets no other begin, so that the program can end without leaving a part of one.
 pub fn stop_writing() {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use preference::{Placed, Portrait};
+use rayon::prelude::*;
 use serde_json::json;
 
 use crate::{Chat, Error, Graph, Judge, Measures, Result, Sketch};
@@ -36,8 +37,9 @@ pub struct Preferences {
 /// # Ok::<(), chartsight::Error>(())
 /// ```
 pub fn prefer(drawings: &[Graph], judge: &Judge) -> Result<Preferences> {
-    let (positions, sketches): (Vec<_>, Vec<_>) = drawings.iter().map(Graph::placed).collect::<Result<_>>()?;
-    let measures: Vec<Measures> = sketches.iter().map(Sketch::measures).collect();
+    let (positions, sketches): (Vec<_>, Vec<_>) =
+        drawings.par_iter().map(Graph::placed).collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+    let measures: Vec<Measures> = sketches.par_iter().map(Sketch::measures).collect();
     let placed =
         |at: usize| Placed { network: drawings[at].network(), positions: &positions[at], measures: measures[at] };
     let shares = judge.shares(&Vec::from_iter((0..drawings.len()).map(placed)))?;
@@ -53,7 +55,8 @@ pub fn prefer(drawings: &[Graph], judge: &Judge) -> Result<Preferences> {
 /// The same from files, of which any may be a PNG or JPEG if the judge sees.
 pub fn prefer_files(paths: &[PathBuf], judge: &Judge) -> Result<Preferences> {
     if !paths.iter().any(|path| Portrait::is_file(path)) {
-        return prefer(&paths.iter().map(Graph::open_drawing).collect::<Result<Vec<_>>>()?, judge);
+        let drawings: Vec<Result<Graph>> = paths.par_iter().map(Graph::open_drawing).collect();
+        return prefer(&drawings.into_iter().collect::<Result<Vec<_>>>()?, judge);
     }
     let portrait = |path: &PathBuf| match Portrait::is_file(path) {
         true => Ok(Portrait::open(path)?),

@@ -65,7 +65,7 @@ pub(crate) fn train<Record>(
     train: impl FnOnce(&Run) -> Result<(Vec<File>, Record, History)>,
 ) -> Result<Record> {
     prepare(folder, record)?;
-    let run = Run { folder: Some(folder), watch, ..Run::default() };
+    let run = Run { folder: Some(folder), writing: Some(&crate::output::WRITING), watch, ..Run::default() };
     let (files, record, history) = train(&run)?;
     files.iter().try_for_each(|(name, bytes)| save(folder, name, bytes))?;
     run.finish();

@@ -6,6 +6,10 @@ use chartsight_neural::t5::{Fork, Lesson, T5};
 use chartsight_neural::{Dinov2, Run, SIDE, Schedule, Task, Tuning};
 use rayon::prelude::*;
 
+/// As in the command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (encoder, planes) =
         (Dinov2::load("facebook/dinov2-small", 0, 0)?, Vec::from_iter((0..3 * SIDE * SIDE).map(|at| (at % 7) as f32)));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::RwLock;
 use std::time::{Duration, Instant};
 
 use candle_core::{Error, Result, Tensor, Var, bail};
@@ -18,6 +19,9 @@ const DECAY: f32 = 0.01;
 const WARM_UP: f32 = 10.0;
 /// However large a checkpoint is, training gets this many times as long as writing it took.
 const WORK: u32 = 20;
+
+/// The folder of the checkpoints, in a model's own.
+pub const CHECKPOINTS: &str = ".chartsight-checkpoints";
 
 /// What is learnt.
 pub struct Task<'a> {
@@ -36,26 +40,22 @@ pub struct Run<'a> {
     pub folder: Option<&'a Path>,
     /// The least time between checkpoints.
     pub every: Duration,
+    /// It is held for reading while a checkpoint is written, so that an interrupt can wait for that.
+    pub writing: Option<&'a RwLock<()>>,
     /// Takes a line of progress.
     pub watch: &'a (dyn Fn(&str) + Sync),
 }
 
 impl Default for Run<'_> {
     fn default() -> Self {
-        Self { folder: None, every: Duration::from_secs(60), watch: &|_| {} }
+        Self { folder: None, every: Duration::from_secs(60), writing: None, watch: &|_| {} }
     }
 }
 
 impl Run<'_> {
     /// Removes the checkpoints, once the model is safely written.
     pub fn finish(&self) {
-        let files = self.folder.iter().flat_map(std::fs::read_dir).flatten().flatten();
-        let is_ours = |name: &str| {
-            name.starts_with("checkpoint-") && [".safetensors", ".part"].iter().any(|end| name.ends_with(end))
-        };
-        files
-            .filter(|file| is_ours(&file.file_name().to_string_lossy()))
-            .for_each(|file| _ = std::fs::remove_file(file.path()));
+        self.folder.iter().for_each(|folder| _ = std::fs::remove_dir_all(folder.join(CHECKPOINTS)));
     }
 }
 
@@ -123,6 +123,7 @@ impl Descent<'_> {
         let all = self.weights.iter().map(|(name, own)| (name, own.as_tensor())).chain(&self.state);
         let notes = HashMap::from([("history".to_owned(), serde_json::json!(history).to_string())]);
         // It gets its name only when it is whole.
+        let _whole = self.run.writing.map(RwLock::read);
         std::fs::create_dir_all(path.with_file_name(""))?;
         safetensors::serialize_to_file(all, Some(notes), &path.with_extension("part"))?;
         Ok(std::fs::rename(path.with_extension("part"), path)?)
@@ -197,7 +198,8 @@ impl Weights {
             (self.all(), twox_hash::XxHash3_64::new(), schedule);
         (identity, task.examples, epochs, batch, rate.to_bits(), seed).hash(&mut hasher);
         weights.iter().for_each(|(name, own)| (name, own.dims()).hash(&mut hasher));
-        let file = run.folder.map(|folder| folder.join(format!("checkpoint-{:016x}.safetensors", hasher.finish())));
+        let file =
+            run.folder.map(|folder| folder.join(CHECKPOINTS).join(format!("{:016x}.safetensors", hasher.finish())));
         let mut descent = Descent {
             weights,
             task,

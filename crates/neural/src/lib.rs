@@ -14,7 +14,7 @@ mod training;
 mod weights;
 
 pub use candle_core::Error as Failure;
-pub use descent::{Run, Task};
+pub use descent::{CHECKPOINTS, Run, Task};
 pub use dinov2::Dinov2;
 pub use encoder::Encoder;
 pub use pretrained::Tuning;

@@ -28,6 +28,10 @@ pub(crate) fn label(cell: &str) -> Option<Label> {
         LazyLock::new(|| ["total", "perhaps_total", "total_prefix", "total_suffix"].map(listed));
     let [plain, possible, prefixes, suffixes] = &*LISTS;
     let cell = tidy(cell).trim_matches([':', '*']);
+    // A column of ids has as many cells to ask about as rows.
+    if !cell.contains(' ') && cell.ends_with(|own: char| own.is_ascii_digit()) {
+        return None;
+    }
     let affixed = || {
         cell.split_once(' ').is_some_and(|(first, _)| is_one_of(first, prefixes))
             || cell.rsplit_once(' ').is_some_and(|(_, last)| is_one_of(last, suffixes))
@@ -76,7 +80,11 @@ impl<'a> Audit<'a> {
             let is_word =
                 |cell: &&str| tidy(cell).starts_with(char::is_alphabetic) || cell.ends_with(char::is_alphabetic);
             cells.is_some_and(|cells| {
-                cells.iter().flatten().filter(is_word).any(|cell| seen.insert(cell) && label(cell).is_some())
+                cells
+                    .iter()
+                    .flatten()
+                    .filter(is_word)
+                    .any(|cell| (seen.len() > 1000 || seen.insert(cell)) && label(cell).is_some())
             })
         };
         let mut columns: Vec<usize> = (0..readings.len()).filter(is_suspect).collect();
