@@ -114,23 +114,19 @@ fn drawings(path: &Path) -> Result<IndexMap<String, Drawing>> {
     all.into_iter().collect()
 }
 
-/// The rows of a CSV file by the names of its columns in lower case, each with its line.
-fn rows(path: &Path) -> Result<Vec<(u64, IndexMap<String, String>)>> {
-    let read = || -> csv::Result<_> {
-        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path)?;
-        let names: Vec<String> = reader.headers()?.iter().map(str::to_lowercase).collect();
-        let row = |record: csv::StringRecord| {
-            let cells =
-                names.iter().cloned().zip(record.iter().map(str::to_owned)).filter(|(_, cell)| !cell.is_empty());
-            (record.position().map_or(0, csv::Position::line), cells.collect::<IndexMap<_, _>>())
-        };
-        reader
-            .into_records()
-            .map(|record| record.map(row))
-            .filter(|row| !row.as_ref().is_ok_and(|(_, cells)| cells.is_empty()))
-            .collect()
+/// The rows of a table by the names of its columns in lower case, each with its number.
+fn rows(path: &Path) -> Result<Vec<(usize, IndexMap<String, String>)>> {
+    let options = table::ReadOptions::default();
+    let cells = match table::Contents::open(path, &options).and_then(|contents| contents.cells(&options)) {
+        Err(table::Error::Empty) => return Ok(Vec::new()),
+        cells => cells.map_err(|error| Error::new(path, error))?,
     };
-    read().map_err(|error| Error::new(path, error))
+    let row = |row: usize| {
+        let all =
+            cells.names.iter().enumerate().map(|(at, name)| (name.to_lowercase(), cells.text(row, at).to_owned()));
+        (row + 1, all.filter(|(_, cell)| !cell.is_empty()).collect())
+    };
+    Ok((0..cells.rows).map(row).collect())
 }
 
 impl Choices {
@@ -170,8 +166,8 @@ impl Choices {
     fn add_choices(&mut self, path: &Path, drawings: &IndexMap<String, Drawing>) -> Result<()> {
         let (mut people, mut graphs) = (IndexSet::new(), IndexSet::new());
         let mut trials = IndexMap::<Vec<usize>, Trial>::new();
-        for (line, row) in rows(path)? {
-            let fail = |cause: String| Error::new(path, format!("line {line}: {cause}"));
+        for (number, row) in rows(path)? {
+            let fail = |cause: String| Error::new(path, format!("row {number} under the header: {cause}"));
             let find = |id: &String| {
                 drawings.get_index_of(id).ok_or_else(|| fail(format!("there is no drawing \"{id}\" in {DRAWINGS}")))
             };

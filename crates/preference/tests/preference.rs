@@ -80,16 +80,16 @@ fn authors_drawings_alone_can_be_learnt_from() {
 }
 
 #[test]
-fn a_fault_in_a_set_names_its_line() {
+fn a_fault_in_a_set_names_its_row_whatever_the_separator() {
     let data = study(|_, _| 0);
     for (row, cause) in [
         ("1,0 neato,0 fdp,0 sfdp", "must be one of"),
         ("1,0 neato,9 fdp,0 neato", "one \"graph\""),
         ("1,x,0 fdp,x", "no drawing \"x\""),
     ] {
-        write(data.path(), "choices.csv", &["Participant,Left,Right,Chosen".into(), row.into()]);
+        write(data.path(), "choices.csv", &["Participant;Left;Right;Chosen".into(), " ".into(), row.replace(',', ";")]);
         let message = train(data.path(), &Training::default()).unwrap_err().to_string();
-        assert!(message.contains("choices.csv: line 2: ") && message.contains(cause), "{message}");
+        assert!(message.contains("choices.csv: row 1 under the header: ") && message.contains(cause), "{message}");
     }
 }
 

@@ -15,7 +15,7 @@ use crate::typing::{Conventions, Decision, Evidence};
 use crate::{Column, Error, Kind, Profile, ReadOptions, Result};
 
 /// The most cells that [`Table::holding`] keeps in memory, at 8 to 16 bytes each.
-const MOST_HELD_CELLS: usize = 20_000_000;
+pub(crate) const MOST_HELD_CELLS: usize = 20_000_000;
 
 /// Told how many pieces of a streamed table have been read, and of how many.
 type Watcher = Arc<dyn Fn(usize, usize) + Send + Sync>;

@@ -3,6 +3,7 @@
 mod engine;
 pub(crate) mod filter;
 pub(crate) mod formula;
+mod passes;
 mod plan;
 pub(crate) mod time_unit;
 
@@ -12,6 +13,7 @@ use arrow::array::{ArrayRef, Float64Array, StringArray, TimestampMillisecondArra
 use serde::{Deserialize, Serialize};
 
 use crate::scan::Scan;
+use crate::table::MOST_HELD_CELLS;
 use crate::{Error, Filter, Formula, Result, Storage, Table, TimeUnit, Value};
 
 /// A query. With no measures it returns the keys of each row, in the table's order; otherwise one row for each
@@ -162,6 +164,11 @@ impl Table {
             // Odd cells can be counted only where the sample is the whole table.
             database.is_whole().then(|| scan.batches(0)).transpose()?;
             return Ok(Rows { warnings: scan.warnings(), ..database.run(self, query, &plan, &scan)? });
+        }
+        if self.profile().rows > MOST_HELD_CELLS
+            && let Some(rows) = self.run_in_passes(query)?
+        {
+            return Ok(rows);
         }
         let batches = engine::run(&plan)?;
         let mut columns = vec![Vec::new(); query.keys.len() + query.measures.len()];

@@ -83,7 +83,8 @@ pub(super) fn index(bytes: &Bytes, mut start: u64, mut line: usize, delimiter: u
             return Err(Error::Limit { what: format!("the length of line {line}"), limit: "64 MiB".into() });
         }
         let Some(length) = (if is_last { Some(text.len()) } else { quotes.boundary }) else {
-            step *= 2;
+            // No more is read than shows a line to be too long.
+            step = (step * 2).min((MOST_RECORD_BYTES + 1 - text.len()) as u64);
             continue;
         };
         check(&text[..length], line)?;

@@ -75,3 +75,10 @@ fn two_thousand_columns() {
     let table = read([line(&|n| format!("c{n}")), line(&|n| n.to_string()), line(&|n| (n * n).to_string())].join("\n"));
     assert_eq!(lines(&table, &sum_by("c0", "c1999")), [format!("0|{}", 1999 * 2000)]);
 }
+
+#[test]
+fn a_line_just_over_the_limit_is_refused() {
+    let text = format!("a,b\nc,2\n{},1\n", "x".repeat(65 << 20));
+    let refusal = chartsight_table::Table::read("long", text.as_bytes(), &Default::default()).err().unwrap();
+    assert_eq!(refusal.to_string(), "the length of line 3 is over the limit of 64 MiB");
+}
