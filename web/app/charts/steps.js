@@ -17,8 +17,14 @@ const STEPS = [
 
 /** @param {import("./state.js").Work} work */
 export function stepsPanel(work) {
-  const element = div("stack panel");
-  const show = lazily(element);
+  const [list, told] = [div("stack"), div("stack")];
+  const why = "Is this the chart that you meant? A model trained on saved cases learns your words.";
+  const saving = button("Save as a training case", save);
+  // A step's example goes with its focus, which would move the button from under the pointer.
+  saving.onmousedown = (event) => event.preventDefault();
+  const teaching = div("stack", h("p", { className: "muted small" }, why), saving, told);
+  const element = div("stack panel", list, teaching);
+  const [show, forget] = [lazily(list), lazily(told)];
 
   /** @type {(answers: Record<string, string>, at: number) => HTMLElement} */
   function step(answers, at) {
@@ -68,30 +74,23 @@ export function stepsPanel(work) {
     );
   }
 
-  function teaching() {
-    const told = div("stack");
-    async function save() {
-      const body = chartOf(work.state);
-      if (!body) return;
-      try {
-        const { cases, folder } = await (await call("case", body)).json();
-        told.replaceChildren(notice(`saved as case ${cases} in the folder "${folder}", with the table's first rows`));
-      } catch (error) {
-        told.replaceChildren(notice(messageOf(error), "bad"));
-      }
+  async function save() {
+    const body = chartOf(work.state);
+    if (!body) return;
+    try {
+      const { cases, folder } = await (await call("case", body)).json();
+      told.replaceChildren(notice(`saved as case ${cases} in the folder "${folder}", with the table's first rows`));
+    } catch (error) {
+      told.replaceChildren(notice(messageOf(error), "bad"));
     }
-    const why = h(
-      "p",
-      { className: "muted small" },
-      "Is this the chart that you meant? A model trained on saved cases learns your words.",
-    );
-    return div("stack", why, button("Save as a training case", save), told);
   }
 
   /** @param {import("./state.js").Chart | undefined} chart */
   function update(chart) {
     if (element.hidden) return;
-    show([chart?.steps, work.state.steps, work.state.turns], () => [
+    teaching.hidden = !chart || !work.state.turns.some((turn) => turn.trim());
+    forget([chartOf(work.state)], () => []);
+    show([chart?.steps, work.state.steps], () => [
       h(
         "p",
         { className: "muted small" },
@@ -100,7 +99,6 @@ export function stepsPanel(work) {
           : "The steps appear here with a chart.",
       ),
       chart && h("ol", { className: "stack" }, ...STEPS.map((_, at) => step(chart.steps, at))),
-      chart && work.state.turns.some((turn) => turn.trim()) && teaching(),
     ]);
   }
   return { element, update };
