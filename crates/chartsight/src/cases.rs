@@ -32,9 +32,9 @@ impl Data {
             String::new()
         };
         let id = |line: &str| serde_json::from_str::<serde_json::Value>(line).ok().map(|case| case["id"].clone());
-        let lines = Vec::from_iter(
-            earlier.lines().filter(|own| !own.trim().is_empty() && id(own) != id(&line)).chain([&*line]),
-        );
+        let replaced = id(&line);
+        let others = earlier.lines().filter(|own| !own.trim().is_empty() && id(own) != replaced);
+        let lines = Vec::from_iter(others.chain([&*line]));
         save(folder, &table, &cells)?;
         save(folder, FILE, lines.join("\n").as_bytes())?;
         Ok(lines.len())

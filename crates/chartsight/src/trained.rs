@@ -7,12 +7,14 @@ use serde_json::json;
 
 use crate::{Error, Output, Plot, Result};
 
-/// Models of which one folder can hold only one, since the same flag names either.
+/// Models that are written in a pretrained one's own files.
+const FINE_TUNED: [&str; 2] = [ask::T5_FILE, preference::JUDGE_FILE];
+/// Models of which one folder can hold only one, since the same flag names either or their files have the same names.
 const RIVALS: [[&str; 2]; 4] = [
     [ask::RANKER_FILE, ask::T5_FILE],
     [preference::FILE, preference::JUDGE_FILE],
     [attention::FILE, attention::lit2sal::FILES[0]],
-    [ask::T5_FILE, preference::JUDGE_FILE],
+    FINE_TUNED,
 ];
 const MOST_POINTS: usize = 200;
 
@@ -28,7 +30,7 @@ pub(crate) fn prepare(folder: &Path, record: &str) -> Result<()> {
     let is_taken =
         RIVALS.iter().filter(|pair| pair.contains(&record)).flatten().any(|&other| other != record && has(other));
     // A pretrained model's own folder has the files that a fine-tuned one would replace.
-    if is_taken || RIVALS[3].contains(&record) && has("config.json") && !has(record) {
+    if is_taken || FINE_TUNED.contains(&record) && has("config.json") && !has(record) {
         return Err(Error::file(folder, "it holds another kind of model; choose another folder"));
     }
     std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))
