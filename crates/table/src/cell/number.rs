@@ -28,7 +28,8 @@ pub(crate) fn is_currency(unit: &str) -> bool {
 
 /// Reads a trimmed cell such as `(1,234.50)`, `12,5 %`, `$1.2M` or `30 kg`.
 pub(crate) fn parse(cell: &str, decimal: Decimal) -> Option<Number> {
-    if (decimal == Decimal::Point || !cell.contains('.'))
+    // A point before an exponent is a decimal mark under either convention, since nobody groups those digits.
+    if (decimal == Decimal::Point || !cell.contains('.') || cell.contains(['e', 'E']))
         && let Some(value) = plain(cell)
     {
         return Some(Number { value, unit: String::new() });
@@ -91,7 +92,7 @@ fn ungroup(body: &str, mark: char) -> Option<String> {
             let (first, middle, last) = (groups[0], &groups[1..groups.len() - 1], groups[groups.len() - 1]);
             let even = |size| middle.iter().all(|group| group.len() == size);
             let placed = (1..=3).contains(&first.len()) && last.len() == 3 && (even(3) || separator == ',' && even(2));
-            if !placed || first.starts_with('0') {
+            if !placed || first.starts_with('0') || !whole.chars().all(|c| c.is_ascii_digit() || c == separator) {
                 return None;
             }
             digits.extend(groups);
@@ -124,6 +125,7 @@ mod tests {
             ("$1.1M", Decimal::Point, 1_100_000.0, "$"),
             (".5%", Decimal::Point, 0.5, "%"),
             ("1,5E3", Decimal::Comma, 1500.0, ""),
+            ("1.5e0", Decimal::Comma, 1.5, ""),
             ("１２ kg", Decimal::Point, 12.0, "kg"),
         ] {
             assert_eq!(parse(cell, decimal), Some(Number { value, unit: unit.into() }), "{cell}");
@@ -132,7 +134,9 @@ mod tests {
 
     #[test]
     fn refuses_what_only_looks_like_a_number() {
-        for cell in ["1,23", "0,123", "18-24", "3rd", "A12", "1.2.3", "inf", "10:30", "555 1234", "12 Main Street"] {
+        for cell in
+            ["1,23", "1,5E3", "0,123", "18-24", "3rd", "A12", "1.2.3", "inf", "10:30", "555 1234", "12 Main Street"]
+        {
             assert_eq!(parse(cell, Decimal::Point), None, "{cell}");
         }
     }

@@ -94,3 +94,18 @@ fn parquet_types() {
         parquet(vec![("at", Arc::new(TimestampSecondArray::from(vec![1_710_543_600]).with_timezone("Asia/Tokyo")))]);
     assert_eq!(dump(&read(zoned))[1], "2024-03-16T08:00:00");
 }
+
+#[test]
+fn a_stored_number_is_the_same_whatever_the_decimal_mark_of_the_text_beside_it() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let numbers = Vec::from_iter((0..40).map(|at| f64::from(random.i32(-999..999)) / 10f64.powi(at % 5)));
+    for numbers in numbers.chunks(1).chain([&[1.5, 2.5][..], &numbers]) {
+        let mut book = Workbook::new();
+        let sheet = book.add_worksheet().write_row(0, 0, ["sales", "rate"]).unwrap();
+        sheet.write_column(1, 0, numbers.to_vec()).unwrap().write_column(1, 1, numbers.iter().map(|_| "1,25")).unwrap();
+        let json = String::from_iter(numbers.iter().map(|own| format!(r#"{{"sales":{own},"rate":"1,25"}}"#)));
+        for bytes in [book.save_to_buffer().unwrap(), json.into()] {
+            assert_eq!(dump(&read(bytes))[1..], Vec::from_iter(numbers.iter().map(|own| format!("{own}|1.25"))));
+        }
+    }
+}
