@@ -9,6 +9,7 @@ use crate::words::fold;
 use crate::{Result, Storage, Table};
 
 const MOST_HITS: usize = 200;
+const CELLS_A_TASK: usize = 4096;
 
 /// A value that shares a word with the question.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,14 +69,18 @@ impl Lookup for Table {
             let mut hits = Vec::new();
             for (cells, &index) in typed.iter().zip(&columns) {
                 let column = &profile.columns[index];
-                let distinct: HashSet<&str> = match reach == Reach::Sample && column.distinct == column.values.len() {
-                    true => column.values.iter().filter_map(|(value, _)| value.text()).collect(),
-                    false => cells.as_string::<i32>().iter().flatten().collect(),
+                let all = cells.as_string::<i32>().iter().flatten();
+                let distinct: Vec<&str> = if reach == Reach::Sample && column.distinct == column.values.len() {
+                    column.values.iter().filter_map(|(value, _)| value.text()).collect()
+                } else if column.distinct == column.present {
+                    all.collect()
+                } else {
+                    HashSet::from_iter(all).into_iter().collect()
                 };
                 let hit = |cell: &str| {
                     Some((miss(cell)?, Hit { column: profile.columns[index].name.clone(), value: cell.to_owned() }))
                 };
-                hits.extend(distinct.into_iter().filter_map(hit));
+                hits.par_extend(distinct.into_par_iter().with_min_len(CELLS_A_TASK).filter_map(hit));
             }
             Ok(best(hits))
         };

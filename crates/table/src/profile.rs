@@ -267,7 +267,8 @@ impl Column {
         }
         // A column that the user calls ordinal, on no known scale, keeps the order of the file.
         self.order = texts.into_iter().map(Value::from).collect();
-        counts.sort_by(|_, a, _, b| b.cmp(a));
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         self.values = counts.into_iter().take(MOST_VALUES).map(|(text, count)| (text.into(), count)).collect();
     }
 

@@ -1,7 +1,6 @@
 //! Feeds a table's columns to the query engine, unpivoted if need be.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array};
@@ -73,10 +72,10 @@ impl Scan {
         Ok(Arc::new(Self { table: table.clone(), schema, origins, columns, keys, seen: Mutex::default() }))
     }
 
-    pub(crate) fn provider(self: &Arc<Self>) -> datafusion::error::Result<Arc<dyn TableProvider>> {
-        let pieces = self.table.pieces();
-        let count = pieces.min(MOST_PARTITIONS);
-        let partition = |i| Arc::new(Partition(self.clone(), i * pieces / count..(i + 1) * pieces / count)) as _;
+    pub(crate) fn provider(self: &Arc<Self>, pieces: &[usize]) -> datafusion::error::Result<Arc<dyn TableProvider>> {
+        let count = pieces.len().min(MOST_PARTITIONS);
+        let start = |i: usize| i * pieces.len() / count;
+        let partition = |i| Arc::new(Partition(self.clone(), pieces[start(i)..start(i + 1)].into())) as _;
         Ok(Arc::new(StreamingTable::try_new(self.schema.clone(), (0..count).map(partition).collect())?))
     }
 
@@ -124,7 +123,7 @@ impl Scan {
     }
 }
 
-struct Partition(Arc<Scan>, Range<usize>);
+struct Partition(Arc<Scan>, Vec<usize>);
 
 impl std::fmt::Debug for Partition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -139,7 +138,7 @@ impl PartitionStream for Partition {
 
     fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
         let scan = self.0.clone();
-        let batches = self.1.clone().flat_map(move |piece| match scan.batches(piece) {
+        let batches = self.1.clone().into_iter().flat_map(move |piece| match scan.batches(piece) {
             Ok(batches) => batches.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(DataFusionError::External(Box::new(error)))],
         });

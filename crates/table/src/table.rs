@@ -5,10 +5,11 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use arrow::array::ArrayRef;
 use rayon::prelude::*;
 
 use crate::database::{Answered, Database, Found};
-use crate::read::{self, Bytes, Pieces, Raw, Sheet};
+use crate::read::{self, Bytes, Pieces, Raw, Sheet, Use};
 use crate::reading::{Reading, Typed};
 use crate::totals::{Audit, Totals};
 use crate::typing::{Conventions, Decision, Evidence};
@@ -65,7 +66,11 @@ fn typed(raw: Raw, columns: &[usize], readings: &[Reading], totals: &Totals) -> 
 
 /// Decides how to read each column. What the sample leaves ambiguous, the rest of the file may settle.
 pub(crate) fn decide(sheet: &Sheet, stated: &[Option<Kind>], options: &ReadOptions) -> Result<Vec<Decision>> {
-    let mut evidence = sheet.sample.columns.par_iter().map(Evidence::gather).collect::<Result<Vec<_>>>()?;
+    let gather = |(cells, stated): (_, &Option<Kind>)| match stated {
+        Some(_) => Evidence::gather(cells),
+        None => Evidence::gather_enough(cells),
+    };
+    let mut evidence = sheet.sample.columns.par_iter().zip(stated).map(gather).collect::<Result<Vec<_>>>()?;
     let decide = |evidence: &[Evidence]| {
         let conventions = Conventions::new(evidence, options, sheet.decimal);
         let columns = evidence.iter().zip(&sheet.names).zip(stated);
@@ -104,12 +109,17 @@ impl Table {
             return Self::new(&read::name_of_files(path), read::together(&files, options)?, None, options);
         }
         let name = path.file_prefix().unwrap_or_default().to_string_lossy();
-        Self::new(&name, read::sheet(Bytes::open(path)?, read::is_json(path), false, options)?, None, options)
+        Self::new(
+            &name,
+            read::sheet(Bytes::open(path, Use::InPieces)?, read::is_json(path), false, options)?,
+            None,
+            options,
+        )
     }
 
     /// Reads a file's formats from a stream, such as standard input or bytes in memory.
     pub fn read(name: &str, stream: impl Read, options: &ReadOptions) -> Result<Self> {
-        Self::new(name, read::sheet(Bytes::spool(stream)?, false, false, options)?, None, options)
+        Self::new(name, read::sheet(Bytes::spool(stream, Use::InPieces)?, false, false, options)?, None, options)
     }
 
     fn new(name: &str, mut sheet: Sheet, found: Option<Found>, options: &ReadOptions) -> Result<Self> {
@@ -120,7 +130,7 @@ impl Table {
         let mut decisions = decide(&sheet, &stated, options)?;
         found.iter().try_for_each(|found| found.admit(&sheet.sample, &mut decisions))?;
         let readings: Vec<Reading> = decisions.iter().map(|decision| decision.reading.clone()).collect();
-        let partial = found.as_ref().filter(|found| !found.is_whole());
+        let partial = found.as_ref().filter(|found| !found.is_whole);
         let totals = if partial.is_some() { Totals::default() } else { find_totals(&mut sheet, &readings)? };
         let every: Vec<usize> = (0..readings.len()).collect();
         let sample = typed(sheet.sample.project(&totals.with_labels(&every)), &every, &readings, &totals)?;
@@ -230,6 +240,12 @@ impl Table {
 
     pub(crate) fn pieces(&self) -> usize {
         self.inner.stream.as_ref().map_or(1, |stream| stream.count())
+    }
+
+    /// Of a column that folders give to the files under them, the value in each piece.
+    pub(crate) fn constants(&self, column: usize) -> Option<ArrayRef> {
+        let cells = self.inner.stream.as_ref()?.constants(column)?;
+        Some(self.inner.readings[column].read(&cells).ok()?.array)
     }
 
     pub(crate) fn sample(&self, columns: &[usize]) -> Vec<Typed> {

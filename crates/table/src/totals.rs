@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use arrow::array::{Array, AsArray, BooleanArray, Float64Array, StringArray};
 use arrow::datatypes::{DataType, Float64Type};
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use crate::cell::is_one_of;
 use crate::read::{Raw, tidy};
@@ -44,7 +45,6 @@ pub(crate) fn label(cell: &str) -> Option<Label> {
 }
 
 /// The rows that carry one label, or those that carry none.
-#[derive(Clone)]
 struct Tally {
     rows: usize,
     last_row: usize,
@@ -52,6 +52,12 @@ struct Tally {
     greatest: Vec<f64>,
     /// Cells that hold something, among the columns of words other than the label's.
     words: usize,
+}
+
+impl Tally {
+    fn new(measures: usize) -> Self {
+        Self { rows: 0, last_row: 0, sums: vec![0.0; measures], greatest: vec![f64::MIN; measures], words: 0 }
+    }
 }
 
 /// Sums the measures under each label that might be a total's.
@@ -87,7 +93,7 @@ impl<'a> Audit<'a> {
                     .any(|cell| (seen.len() > 1000 || seen.insert(cell)) && label(cell).is_some())
             })
         };
-        let mut columns: Vec<usize> = (0..readings.len()).filter(is_suspect).collect();
+        let mut columns: Vec<usize> = (0..readings.len()).into_par_iter().filter(is_suspect).collect();
         let suspects = Some(columns.len()).filter(|&count| count > 0)?;
         let others = |is_number: bool| {
             let chosen = |index: &usize| {
@@ -98,8 +104,7 @@ impl<'a> Audit<'a> {
         let (words, measures) = (others(false), others(true));
         columns.extend(words.iter().chain(&measures));
         let measures = measures.len();
-        let rest =
-            Tally { rows: 0, last_row: 0, sums: vec![0.0; measures], greatest: vec![f64::MIN; measures], words: 0 };
+        let rest = Tally::new(measures);
         Some(Self { readings, columns, suspects, measures, rows: 0, labelled: IndexMap::new(), rest })
     }
 
@@ -125,13 +130,10 @@ impl<'a> Audit<'a> {
                 {
                     continue;
                 }
-                Some(at) => self.labelled.entry((self.columns[at], cell(at).to_owned())).or_insert_with(|| Tally {
-                    rows: 0,
-                    last_row: 0,
-                    sums: vec![0.0; self.measures],
-                    greatest: vec![f64::MIN; self.measures],
-                    words: 0,
-                }),
+                Some(at) => self
+                    .labelled
+                    .entry((self.columns[at], cell(at).to_owned()))
+                    .or_insert_with(|| Tally::new(self.measures)),
                 None => &mut self.rest,
             };
             (tally.rows, tally.last_row) = (tally.rows + 1, self.rows);

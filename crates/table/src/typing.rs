@@ -66,6 +66,19 @@ pub(crate) struct Decision {
 }
 
 impl Evidence {
+    /// The same as [`Evidence::gather`] would decide for a column of no stated type. It reads only the start of one, such as ids or
+    /// remarks, in which that start has too many different words for the rest to make it numbers, dates or categories.
+    pub(crate) fn gather_enough(raw: &ArrayRef) -> Result<Self> {
+        let enough = MOST_CATEGORIES.max(raw.len() / 10);
+        if raw.len() / 8 > enough {
+            let start = Self::gather(&raw.slice(0, raw.len() / 8))?;
+            if start.words > enough {
+                return Ok(start);
+            }
+        }
+        Self::gather(raw)
+    }
+
     pub(crate) fn gather(raw: &ArrayRef) -> Result<Self> {
         let mut evidence = Self { is_time: *raw.data_type() == TIME, ..Self::default() };
         if evidence.is_time {

@@ -8,7 +8,7 @@ use arrow::array::{Array, AsArray, Float64Array, StringArray};
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::read::{self, Bytes, Form, Raw};
+use crate::read::{self, Bytes, Form, Raw, Use};
 use crate::reading::{Reading, as_text};
 use crate::{Error, ReadOptions, Result};
 
@@ -20,18 +20,18 @@ pub struct Contents {
 
 impl Contents {
     fn new(bytes: Bytes, options: &ReadOptions) -> Result<Self> {
-        let (form, bytes) = read::unpack(bytes, options)?;
+        let (form, bytes) = read::unpack(bytes, Use::Whole, options)?;
         Ok(Self { bytes: bytes.whole()?, is_text: matches!(form, Form::Text) })
     }
 
     /// Reads a file.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        Self::new(Bytes::open(path)?, options)
+        Self::new(Bytes::open(path, Use::Whole)?, options)
     }
 
     /// Reads a stream.
     pub fn read(stream: impl Read, options: &ReadOptions) -> Result<Self> {
-        Self::new(Bytes::spool(stream)?, options)
+        Self::new(Bytes::spool(stream, Use::Whole)?, options)
     }
 
     /// Its bytes.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use chartsight::{Data, Output};
+use chartsight::{Data, Output, Request, Step};
 
 use crate::{best, data, values};
 
@@ -59,4 +59,16 @@ fn many_large_files_give_the_rows_of_one() {
     for question in ["total sales by year", "median sales by shop since 2005", "total sales in Zanzibar"] {
         assert_eq!(values(&best(&parts, question)), values(&best(&whole, question)), "{question}");
     }
+    let rows = |data: &Data, filter: &str| {
+        let request = Request { steps: vec![(Step::Filter, filter.into())], top: 1, .."total sales by shop".into() };
+        data.chart(&request).map(|charts| values(&charts.charts[0])).ok()
+    };
+    // A file that a filter rules out is not missed.
+    std::fs::remove_dir_all(folder.path().join("year=2003")).unwrap();
+    for filter in
+        ["year = 2005", "year != 2003 and sales > 9", "year < 2002 or year > 2009 and shop = Rome", "year = 1"]
+    {
+        assert_eq!(rows(&parts, filter).unwrap(), rows(&whole, filter).unwrap(), "{filter}");
+    }
+    assert_eq!(rows(&parts, "year = 2005 or sales > 9"), None);
 }

@@ -53,7 +53,7 @@ pub(crate) struct Found {
     /// Given the share of the rows that is wanted, what follows the table's name to get them from all over it.
     spread: Option<Box<dyn Fn(f64) -> String + Send + Sync>>,
     /// Whether the sample is all of it.
-    is_whole: bool,
+    pub is_whole: bool,
 }
 
 fn timed_out(limit: Duration) -> Error {

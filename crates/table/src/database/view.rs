@@ -14,11 +14,13 @@ use crate::read::{Raw, tidy};
 use crate::reading::{Reading, Spellings, as_text};
 use crate::scan::{Origin, Scan};
 use crate::typing::Decision;
-use crate::{Decimal, Error, Formula, Key, Query, Rest, Result, Rows, Storage, Table, Value};
+use crate::{Decimal, Error, Formula, Key, Profile, Query, Rest, Result, Rows, Storage, Table, Value};
 
 /// More rows than this are no chart.
 const MOST_ROWS: usize = 3_000_000;
 const MOST_SPELLINGS: usize = 1000;
+/// Windows cost a sort, which fewer groups than this are not worth.
+const MANY_GROUPS: usize = 1000;
 const MOST_MATCHES: usize = 2000;
 
 /// The cells of a column of text that are not taken as they are written.
@@ -90,11 +92,6 @@ impl Found {
             }
         }
         Ok(())
-    }
-
-    /// Whether rows of totals can be told from the sample.
-    pub(crate) fn is_whole(&self) -> bool {
-        self.is_whole
     }
 }
 
@@ -206,25 +203,28 @@ impl Database {
         Ok(place.insert(cells).clone())
     }
 
-    pub fn run(&self, table: &Table, query: &Query, plan: &LogicalPlan, scan: &Scan) -> Result<Rows> {
-        // Windows cost a sort, which a few groups are not worth.
-        let is_many = |key: &Key| matches!(key, Key::Value(Formula::Column(name)) if table.profile().column(name).is_ok_and(|own| own.distinct > MOST_SPELLINGS));
-        let wanted = query.ends.filter(|_| query.keys.len() == 1 && is_many(&query.keys[0]));
-        let fetch = || self.fetch(plan, scan, wanted, table.answered.as_deref());
-        let (mut cells, mut is_new) = (fetch()?, false);
-        // A spelling that the sample lacks shows as a group of its own, and then the query is run again.
-        for (place, key) in query.keys.iter().enumerate() {
-            let Key::Value(Formula::Column(name)) = key else { continue };
-            let Some(at) =
-                table.profile().position(name).ok().filter(|&at| self.readings[at].storage() == Storage::Text)
-            else {
-                continue;
-            };
-            let own: ArrayRef = Arc::new(StringArray::from_iter(cells.iter().map(|row| row.get(place)?.as_deref())));
-            is_new |=
-                self.respelt.lock().unwrap_or_else(PoisonError::into_inner)[at].learn(&own, &self.readings[at])?;
+    /// A spelling that the sample lacks shows as a group of its own. Returns whether an answer has any such.
+    fn learn_spellings(&self, profile: &Profile, keys: &[Key], cells: &Cells) -> Result<bool> {
+        let (mut respelt, mut is_new) = (self.respelt.lock().unwrap_or_else(PoisonError::into_inner), false);
+        for (place, key) in keys.iter().enumerate() {
+            if let Key::Value(Formula::Column(name)) = key
+                && let Ok(at) = profile.position(name)
+                && self.readings[at].storage() == Storage::Text
+            {
+                let own = StringArray::from_iter(cells.iter().map(|row| row.get(place)?.as_deref()));
+                is_new |= respelt[at].learn(&(Arc::new(own) as ArrayRef), &self.readings[at])?;
+            }
         }
-        if is_new {
+        Ok(is_new)
+    }
+
+    pub fn run(&self, table: &Table, query: &Query, plan: &LogicalPlan, scan: &Scan) -> Result<Rows> {
+        let is_many = |name: &str| table.profile().column(name).is_ok_and(|own| own.distinct > MANY_GROUPS);
+        let wanted =
+            query.ends.filter(|_| matches!(&query.keys[..], [Key::Value(Formula::Column(own))] if is_many(own)));
+        let fetch = || self.fetch(plan, scan, wanted, table.answered.as_deref());
+        let mut cells = fetch()?;
+        if self.learn_spellings(table.profile(), &query.keys, &cells)? {
             cells = fetch()?;
         }
         let value = |(at, field): (usize, &arrow::datatypes::FieldRef), row: &[Option<String>]| {

@@ -8,13 +8,13 @@ use std::pin::pin;
 use std::sync::{Arc, LazyLock};
 use std::task::{Context, Poll, Waker};
 
-use arrow::array::RecordBatch;
+use arrow::array::{ArrayRef, RecordBatch};
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::config::ConfigOptions;
 use datafusion::datasource::memory::MemorySourceConfig;
 use datafusion::error::{DataFusionError, Result};
 use datafusion::execution::{SessionState, SessionStateBuilder, TaskContext};
-use datafusion::logical_expr::LogicalPlan;
+use datafusion::logical_expr::{Expr, LogicalPlan};
 use datafusion::physical_optimizer::PhysicalOptimizerRule;
 use datafusion::physical_plan::aggregates::{AggregateExec, AggregateMode};
 use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties};
@@ -91,4 +91,9 @@ impl PhysicalOptimizerRule for GatherInOrder {
 
 pub(super) fn run(plan: &LogicalPlan) -> Result<Vec<RecordBatch>> {
     gather(&finish(DefaultPhysicalPlanner::default().create_physical_plan(plan, &SESSION.0))?)
+}
+
+/// The result of a test for each row.
+pub(super) fn evaluate(test: Expr, rows: &RecordBatch) -> Result<ArrayRef> {
+    SESSION.0.create_physical_expr(test, &rows.schema().try_into()?)?.evaluate(rows)?.into_array(rows.num_rows())
 }

@@ -5,6 +5,7 @@ pub(crate) mod filter;
 pub(crate) mod formula;
 mod passes;
 mod plan;
+mod pruning;
 pub(crate) mod time_unit;
 
 use std::sync::Arc;
@@ -159,7 +160,7 @@ impl Table {
         let unpivoted = query.unpivot.as_ref().map(|unpivot| self.profile().unpivoted(unpivot)).transpose()?;
         let profile = unpivoted.as_ref().unwrap_or(self.profile());
         let scan = Scan::new(self, profile, &query.columns(), query.unpivot.as_ref())?;
-        let plan = plan::build(query, profile, scan.provider()?)?;
+        let plan = plan::build(query, profile, scan.provider(&pruning::pieces(self, profile, &query.filter)?)?)?;
         if let Some(database) = &self.inner.database {
             // Odd cells can be counted only where the sample is the whole table.
             database.is_whole().then(|| scan.batches(0)).transpose()?;

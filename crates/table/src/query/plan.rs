@@ -12,8 +12,8 @@ use datafusion::functions_aggregate::expr_fn::{avg, count, max, median, min, per
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, cast, ident, lit, when};
 
 use crate::{
-    Aggregate, Arithmetic, Condition, Error, Formula, Key, Measure, Op, Profile, Query, Result, Storage, TimeUnit,
-    Value,
+    Aggregate, Arithmetic, Condition, Error, Filter, Formula, Key, Measure, Op, Profile, Query, Result, Storage,
+    TimeUnit, Value,
 };
 
 struct Planner<'a>(&'a Profile);
@@ -168,14 +168,19 @@ fn joined(mut tests: Vec<Expr>, join: fn(Expr, Expr) -> Expr) -> Option<Expr> {
     Some(join(joined(tests, join)?, joined(later, join)?))
 }
 
+/// What a row must pass; none if every row does.
+pub(super) fn test(filter: &Filter, profile: &Profile) -> Result<Option<Expr>> {
+    let all = |group: &Vec<Condition>| {
+        let tests = group.iter().map(|condition| Planner(profile).condition(condition)).collect::<Result<_>>()?;
+        Ok(joined(tests, Expr::and).unwrap_or(lit(true)))
+    };
+    Ok(joined(filter.0.iter().map(all).collect::<Result<_>>()?, Expr::or))
+}
+
 pub(super) fn build(query: &Query, profile: &Profile, table: Arc<dyn TableProvider>) -> Result<LogicalPlan> {
     let planner = Planner(profile);
     let mut plan = LogicalPlanBuilder::scan("data", provider_as_source(table), None)?;
-    let all = |group: &Vec<Condition>| {
-        let tests = group.iter().map(|condition| planner.condition(condition)).collect::<Result<_>>()?;
-        Ok(joined(tests, Expr::and).unwrap_or(lit(true)))
-    };
-    if let Some(test) = joined(query.filter.0.iter().map(all).collect::<Result<_>>()?, Expr::or) {
+    if let Some(test) = test(&query.filter, profile)? {
         plan = plan.filter(test)?;
     }
     let names = || (0..query.keys.len()).map(|index| format!("k{index}"));

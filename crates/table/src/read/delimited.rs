@@ -43,14 +43,20 @@ fn lenient(text: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
 /// The separator that cuts the most lines into the same number of cells. Commas come last among equals, since they
 /// also stand inside numbers and names.
 fn sniff(head: &[u8]) -> u8 {
-    let score = |&delimiter: &u8| {
+    let score = |delimiter: u8| {
         let records = lenient(head, delimiter).into_byte_records().map_while(Result::ok);
         let widths: Vec<usize> = records.take(layout::HEAD_ROWS).map(|record| record.len()).collect();
         let agreeing = |width: &usize| widths.iter().filter(|&other| other == width).count();
         let best = widths.iter().filter(|&&width| width > 1).map(agreeing).max().unwrap_or(0);
         if best * 2 >= widths.len() || delimiter == b',' { best } else { 0 }
     };
-    b",|;\t".iter().copied().filter(|delimiter| score(delimiter) > 0).max_by_key(score).unwrap_or(b',')
+    // Making a parser costs more than reading a small file, and a folder may have thousands.
+    let present = Vec::from_iter(b",|;\t".iter().copied().filter(|&own| memchr::memchr(own, head).is_some()));
+    if present == b"," {
+        return b',';
+    }
+    let scored = present.into_iter().map(|own| (own, score(own))).filter(|(_, score)| *score > 0);
+    scored.max_by_key(|(_, score)| *score).map_or(b',', |(delimiter, _)| delimiter)
 }
 
 pub(super) fn read(bytes: Bytes, is_part: bool, options: &ReadOptions) -> Result<Sheet> {

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, StringArray, new_null_array};
+use arrow::array::{Array, ArrayRef, StringArray, UInt32Array, new_null_array};
+use arrow::compute::take_arrays;
 use arrow::datatypes::DataType;
-use indexmap::IndexMap;
+use foldhash::HashSet;
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
 use super::parquet::MOST_HELD_CELLS;
@@ -13,76 +15,9 @@ use super::{Bytes, Pieces, Raw, Sheet};
 use crate::reading::as_text;
 use crate::{Error, ReadOptions, Result, fold};
 
-const MOST_FILES: usize = 100_000;
-const ENDINGS: [&str; 6] = [".parquet", ".pq", ".csv", ".tsv", ".csv.gz", ".tsv.gz"];
 /// The sample is of so many files, evenly spread.
 const SAMPLED_FILES: usize = 100;
 const SAMPLED_CELLS: usize = 300_000;
-const WILDCARDS: [char; 3] = ['*', '?', '['];
-
-/// Writers keep their own notes under such names.
-fn is_hidden(path: &Path) -> bool {
-    path.file_name()
-        .is_some_and(|name| name.to_string_lossy().starts_with(['.', '_']) && !name.to_string_lossy().contains('='))
-}
-
-/// A link to a folder is not followed, since it may lead round in a circle.
-fn gather(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
-    for entry in std::fs::read_dir(folder)? {
-        let (path, kind) = entry.and_then(|own| Ok((own.path(), own.file_type()?)))?;
-        if is_hidden(&path) || files.len() > MOST_FILES {
-        } else if kind.is_dir() {
-            gather(&path, files)?;
-        } else if path.is_file() && ENDINGS.iter().any(|ending| path.to_string_lossy().to_lowercase().ends_with(ending))
-        {
-            files.push(path);
-        }
-    }
-    Ok(())
-}
-
-/// The files of a folder or a pattern such as `sales/*.csv`, in order; none for any other path.
-pub fn files(path: &Path) -> Result<Option<Vec<PathBuf>>> {
-    let (mut files, pattern) = (Vec::new(), path.to_string_lossy());
-    if path.is_dir() {
-        gather(path, &mut files)?;
-    } else if pattern.contains(WILDCARDS) && !path.exists() && !crate::is_address(&pattern) {
-        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-        let matches = glob::glob_with(&pattern, options).map_err(Error::unreadable)?.take(2 * MOST_FILES);
-        let is_unasked = |own: &Path| is_hidden(own) && !path.iter().any(|part| Some(part) == own.file_name());
-        // Links to folders can lead to a file more than once.
-        let mut seen = foldhash::HashSet::default();
-        for path in matches
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(Error::unreadable)?
-            .into_iter()
-            .filter(|own| !own.ancestors().any(is_unasked))
-        {
-            if path.is_file() && seen.insert(path.canonicalize()?) {
-                files.push(path);
-            }
-        }
-    } else {
-        return Ok(None);
-    }
-    files.sort();
-    match files.len() {
-        0 => Err(Error::Unreadable("there is no Parquet or CSV file here".into())),
-        1..=MOST_FILES => Ok(Some(files)),
-        _ => Err(Error::Limit { what: "the number of files".into(), limit: MOST_FILES.to_string() }),
-    }
-}
-
-/// The last part of the path that is a plain name.
-pub(crate) fn name_of_files(path: &Path) -> String {
-    let path = std::path::absolute(path).unwrap_or_default();
-    let name = path
-        .iter()
-        .rev()
-        .map(|part| part.to_string_lossy())
-        .find(|part| !part.contains(WILDCARDS) && !part.contains('='));
-    name.unwrap_or_default().split('.').next().unwrap_or_default().into()
-}
 
 /// Where one file's cells of a column are.
 #[derive(Clone)]
@@ -120,7 +55,7 @@ fn joined(pieces: &[Raw]) -> Result<Raw> {
     let mut pieces = pieces.to_vec();
     for at in 0..pieces.first().map_or(0, |first| first.columns.len()) {
         let present = pieces.iter().map(|piece| &piece.columns[at]).filter(|own| own.null_count() < own.len());
-        let kinds = foldhash::HashSet::from_iter(present.map(|own| own.data_type().clone()));
+        let kinds = HashSet::from_iter(present.map(|own| own.data_type().clone()));
         let kind = kinds.iter().next().filter(|_| kinds.len() == 1).unwrap_or(&DataType::Utf8);
         for own in pieces.iter_mut().map(|piece| &mut piece.columns[at]).filter(|own| own.data_type() != kind) {
             *own = if *kind == DataType::Utf8 { Arc::new(as_text(own)?) } else { new_null_array(kind, own.len()) };
@@ -159,6 +94,15 @@ impl Pieces for Folder {
         self.parts.iter().map(|part| part.rows).sum()
     }
 
+    fn constants(&self, column: usize) -> Option<ArrayRef> {
+        let cell = |&(part, _): &(usize, usize)| match self.parts[part].places.get(column) {
+            Some(Place::Column(_)) => None,
+            Some(Place::Constant(cell)) => Some(cell.as_deref()),
+            None => Some(None),
+        };
+        Some(Arc::new(self.pieces.iter().map(cell).collect::<Option<StringArray>>()?))
+    }
+
     fn read(&self, piece: usize, columns: &[usize]) -> Result<Raw> {
         let (part, piece) = (&self.parts[self.pieces[piece].0], self.pieces[piece].1);
         part.arranged(columns, |own| match &part.stream {
@@ -189,105 +133,93 @@ fn partitions(path: &Path) -> Vec<(String, Place)> {
         .collect()
 }
 
-/// Files with no rows are passed over.
-pub(crate) fn together(files: &[PathBuf], options: &ReadOptions) -> Result<Sheet> {
+/// About `most` rows from all over a sample. The last is kept, since that is where a total stands.
+fn thinned(sample: &Raw, most: usize) -> Result<Raw> {
+    let (last, step) = (sample.rows - 1, (sample.rows - 1) / most + 1);
+    let kept = UInt32Array::from_iter_values((last % step..=last).step_by(step).map(|row| row as u32));
+    Ok(Raw { columns: take_arrays(&sample.columns, &kept, None)?, rows: kept.len(), short_rows: 0 })
+}
+
+/// Each file that has rows, with its share of the table's sample.
+fn open_all(files: &[PathBuf], options: &ReadOptions) -> Result<(Vec<Part>, Vec<Sheet>)> {
     let step = files.len().div_ceil(SAMPLED_FILES);
-    let opened = |(at, path): (usize, &PathBuf)| match open(path, options) {
-        Err(Error::Empty) => Ok(None),
-        Err(cause) => Err(blame(path)(cause)),
-        Ok(mut sheet) => {
-            let (rows, is_sampled) = (
-                sheet.stream.as_ref().map_or(sheet.sample.rows, |own| own.rows()),
-                at % step == 0 || at + 1 == files.len(),
-            );
-            let most = (SAMPLED_CELLS * step / files.len() / sheet.names.len()).clamp(2, sheet.sample.rows.max(2));
-            // The last row is kept, since that is where a total stands.
-            let last = sheet.sample.rows - 1;
-            let kept = Vec::from_iter(
-                (0..=last)
-                    .rev()
-                    .step_by(last / most + 1)
-                    .take(if is_sampled { usize::MAX } else { 1 })
-                    .map(|row| row as u32),
-            );
-            let kept = arrow::array::UInt32Array::from_iter_values(kept.into_iter().rev());
-            sheet.sample = Raw {
-                columns: arrow::compute::take_arrays(&sheet.sample.columns, &kept, None)?,
-                rows: kept.len(),
-                short_rows: 0,
-            };
-            let stream = sheet.stream.take().filter(|stream| !stream.is_spooled() || rows > MOST_HELD_CELLS);
-            Ok(Some((Part { path: path.clone(), places: Vec::new(), rows, stream }, sheet)))
-        }
+    let opened = |(at, path): (usize, &PathBuf)| {
+        let mut sheet = match open(path, options) {
+            Err(Error::Empty) => return Ok(None),
+            other => other.map_err(blame(path))?,
+        };
+        let rows = sheet.stream.as_ref().map_or(sheet.sample.rows, |own| own.rows());
+        let is_sampled = at % step == 0 || at + 1 == files.len();
+        let share = (SAMPLED_CELLS * step / files.len() / sheet.names.len()).max(2);
+        sheet.sample = thinned(&sheet.sample, if is_sampled { share } else { 1 })?;
+        let stream = sheet.stream.take().filter(|stream| !stream.is_spooled() || rows > MOST_HELD_CELLS);
+        Ok(Some((Part { path: path.clone(), places: Vec::new(), rows, stream }, sheet)))
     };
     let all: Vec<Result<_>> = files.par_iter().enumerate().map(opened).collect();
-    let (mut parts, sheets): (Vec<Part>, Vec<Sheet>) =
-        all.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
-    let (first, mut names, mut warnings) =
-        (sheets.first().ok_or(Error::Empty)?, IndexMap::<String, String>::new(), Vec::new());
-    for (at, sheet) in sheets.iter().enumerate() {
-        let shared =
-            sheet.names.iter().filter(|name| first.names.iter().any(|other| fold(other) == fold(name))).count();
-        let [own, other] = [at, 0].map(|at| parts[at].path.display());
-        if 2 * shared <= sheet.names.len().min(first.names.len()) {
+    all.into_iter().filter_map(Result::transpose).collect()
+}
+
+/// Refuses files that are not one table. Returns a warning if some lack a column.
+fn compare(parts: &[Part], sheets: &[Sheet]) -> Result<Option<String>> {
+    let first = &sheets.first().ok_or(Error::Empty)?.names;
+    let (known, mut warning) = (HashSet::from_iter(first.iter().map(|name| fold(name))), None);
+    for (part, Sheet { names, .. }) in parts.iter().zip(sheets) {
+        let shared = names.iter().filter(|name| known.contains(&fold(name))).count();
+        let [own, other] = [part, &parts[0]].map(|part| part.path.display());
+        if 2 * shared <= names.len().min(first.len()) {
             return Err(Error::Unreadable(format!(
                 "{own} has other columns than {other}, so they are not one table; name one file, or a pattern such as \"sales-*.csv\""
             )));
-        } else if warnings.is_empty() && shared < sheet.names.len().max(first.names.len()) {
-            warnings.push(format!(
+        } else if warning.is_none() && shared < names.len().max(first.len()) {
+            warning = Some(format!(
                 "{own} and {other} differ in their columns; where a file lacks one, its cells are missing."
             ));
         }
-        let columns = sheet.names.iter().cloned().zip((0..).map(Place::Column));
-        let mut seen = foldhash::HashSet::default();
-        for (name, place) in Vec::from_iter(columns.chain(partitions(&parts[at].path))) {
-            // Columns of one file that differ only in case stay apart.
-            let key = if seen.insert(fold(&name)) {
-                fold(&name)
-            } else if let Place::Column(_) = place {
-                format!(" {name}")
-            } else {
-                continue;
+    }
+    Ok(warning)
+}
+
+/// The table's columns. Each part is told where it has them.
+fn place_columns(parts: &mut [Part], sheets: &[Sheet]) -> Result<Vec<String>> {
+    let mut names = IndexMap::<String, String>::new();
+    for (part, sheet) in parts.iter_mut().zip(sheets) {
+        let mut seen = HashSet::default();
+        for (name, place) in sheet.names.iter().cloned().zip((0..).map(Place::Column)).chain(partitions(&part.path)) {
+            let key = match place {
+                _ if seen.insert(fold(&name)) => fold(&name),
+                // Columns of one file that differ only in case stay apart.
+                Place::Column(_) => format!(" {name}"),
+                Place::Constant(_) => continue,
             };
             let entry = names.entry(key);
-            let (index, places) = (entry.index(), &mut parts[at].places);
+            let index = entry.index();
             entry.or_insert(name);
-            places.resize(places.len().max(index + 1), Place::Constant(None));
-            places[index] = place;
+            part.places.resize(part.places.len().max(index + 1), Place::Constant(None));
+            part.places[index] = place;
         }
+        super::check_width(names.len())?;
     }
-    super::check_width(names.len())?;
+    Ok(names.into_values().collect())
+}
+
+pub(crate) fn together(files: &[PathBuf], options: &ReadOptions) -> Result<Sheet> {
+    let (mut parts, sheets) = open_all(files, options)?;
+    let mut warnings = Vec::from_iter(compare(&parts, &sheets)?);
+    warnings.extend(IndexSet::<_>::from_iter(sheets.iter().flat_map(|own| &own.warnings)).into_iter().take(5).cloned());
+    let names = place_columns(&mut parts, &sheets)?;
+    let pieces =
+        |(at, part): (usize, &Part)| (0..part.stream.as_ref().map_or(1, |own| own.count())).map(move |own| (at, own));
+    let folder =
+        Folder { pieces: parts.iter().enumerate().flat_map(pieces).collect(), parts, options: options.clone() };
+
     let every = Vec::from_iter(0..names.len());
-    let samples = parts
-        .iter()
-        .zip(&sheets)
-        .map(|(part, sheet)| part.arranged(&every, |own| Ok(sheet.sample.project(own))))
-        .collect::<Result<Vec<_>>>()?;
-    let pieces = parts
-        .iter()
-        .enumerate()
-        .flat_map(|(at, part)| (0..part.stream.as_ref().map_or(1, |own| own.count())).map(move |piece| (at, piece)))
-        .collect();
-    let folder = Folder { parts, pieces, options: options.clone() };
     let is_streamed = folder.rows().saturating_mul(names.len()) > MOST_HELD_CELLS;
-    let sample = joined(&if is_streamed {
-        samples
-    } else {
-        (0..folder.count()).into_par_iter().map(|at| folder.read(at, &every)).collect::<Result<_>>()?
-    })?;
-    warnings.extend(
-        indexmap::IndexSet::<&String>::from_iter(sheets.iter().flat_map(|sheet| &sheet.warnings))
-            .into_iter()
-            .take(5)
-            .cloned(),
-    );
-    let (decimal, title) = (first.decimal.filter(|_| sheets.iter().all(|own| own.decimal.is_some())), None);
-    Ok(Sheet {
-        names: names.into_values().collect(),
-        sample,
-        stream: is_streamed.then(|| Arc::new(folder) as _),
-        decimal,
-        title,
-        warnings,
-    })
+    let sampled = |(part, sheet): (&Part, &Sheet)| part.arranged(&every, |own| Ok(sheet.sample.project(own)));
+    let samples: Result<Vec<Raw>> = match is_streamed {
+        true => folder.parts.iter().zip(&sheets).map(sampled).collect(),
+        false => (0..folder.count()).into_par_iter().map(|at| folder.read(at, &every)).collect(),
+    };
+    let decimal = sheets[0].decimal.filter(|_| sheets.iter().all(|own| own.decimal.is_some()));
+    let (sample, stream) = (joined(&samples?)?, is_streamed.then(|| Arc::new(folder) as _));
+    Ok(Sheet { names, sample, stream, decimal, title: None, warnings })
 }

@@ -45,7 +45,7 @@ fn quote_non_numbers(text: &str) -> Cow<'_, str> {
 struct Columns {
     columns: IndexMap<String, StringBuilder, foldhash::fast::RandomState>,
     /// The first row, when rows are arrays.
-    header: Option<Vec<String>>,
+    header: Option<Arc<[String]>>,
     rows: usize,
 }
 
@@ -81,7 +81,7 @@ impl Columns {
         match (row, self.header.clone()) {
             (Value::Object(fields), _) => fields.iter().try_for_each(|(name, value)| self.set(name, value))?,
             (Value::Array(cells), None) => {
-                self.header = Some(layout::distinct(cells.iter().map(text)));
+                self.header = Some(layout::distinct(cells.iter().map(text)).into());
                 return Ok(());
             }
             (Value::Array(cells), Some(header)) if cells.len() <= header.len() => {
@@ -117,7 +117,7 @@ impl Columns {
             }
             let header =
                 object.get("columns").and_then(Value::as_array).filter(|names| names.iter().all(Value::is_string));
-            self.header = header.map(|names| layout::distinct(names.iter().map(text)));
+            self.header = header.map(|names| layout::distinct(names.iter().map(text)).into());
             return object[key].as_array().into_iter().flatten().try_for_each(|row| self.push(row));
         }
         if object.values().all(Value::is_array) {

@@ -59,3 +59,18 @@ fn can_be_overruled() {
     assert!(typed("name", Kind::Quantitative).err().unwrap().to_string().contains("holds text"));
     assert!(typed("nmae", Kind::Nominal).err().unwrap().to_string().contains("did you mean \"name\""));
 }
+
+#[test]
+fn a_long_column_is_typed_by_all_its_cells() {
+    let storage = |words: usize, types| {
+        let cell = |at: usize| if at < words { format!("w{at}\n") } else { format!("{at}.5\n") };
+        let options = ReadOptions { types, header_row: Some(1), ..Default::default() };
+        let table = read_with(format!("size\n{}", String::from_iter((0..40_000).map(cell))), &options).unwrap();
+        table.profile().columns[0].storage
+    };
+    assert_eq!(
+        [4000, 4001, 40_000].map(|words| storage(words, vec![])),
+        [Storage::Number, Storage::Text, Storage::Text]
+    );
+    assert_eq!(storage(30_000, vec![("size".into(), Kind::Quantitative)]), Storage::Number);
+}
