@@ -182,9 +182,16 @@ impl Graph {
     /// Adds a table of nodes with their attributes.
     pub fn with_nodes(self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let add = |network: Network| -> Result<Network, Fault> {
-            let table = Table::new(&Contents::open(path.as_ref(), options)?, options)?;
+            let contents = Contents::open(path.as_ref(), options)?;
+            let mut table = Table::new(&contents, options)?;
+            if options.header_row.is_none() && network.is_named_by_header(&table) {
+                table = Table::new(&contents, &ReadOptions { header_row: Some(0), ..options.clone() })?;
+            }
+            let known = network.len();
             let mut network = network.with_nodes(&table)?;
-            network.warnings.extend(table.0.warnings);
+            let alike = (network.len() > known).then(|| look_alikes(&network)).flatten();
+            let alike = alike.filter(|warning| !network.warnings.contains(warning));
+            network.warnings.extend(table.0.warnings.into_iter().chain(alike));
             Ok(network)
         };
         let network =

@@ -58,6 +58,11 @@ impl Attribute {
         number(self.get(item)?)
     }
 
+    /// The weight of each of some edges. One without a number weighs one, as it does in other tools.
+    pub(crate) fn weights(&self, edges: usize) -> Vec<f64> {
+        (0..edges).map(|edge| self.number(edge).unwrap_or(1.0)).collect()
+    }
+
     pub(crate) fn values(&self) -> impl Iterator<Item = &str> {
         let own = self.cells.iter().map(|&(_, [from, to])| &self.text[from..to]);
         own.chain(self.default.as_deref()).filter(|text| !text.is_empty())
@@ -93,11 +98,16 @@ pub(crate) fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The places of those `names` that `data/names.txt` lists for a role, the likeliest first.
+/// What `data/names.txt` lists for a role, the likeliest first.
+pub(crate) fn usual(role: &str) -> impl Iterator<Item = &'static str> + use<> {
+    let listed = include_str!("../data/names.txt").lines().find_map(|line| line.strip_prefix(role)?.strip_prefix(": "));
+    listed.unwrap_or_default().split(", ")
+}
+
+/// The places of those `names` that are usual for a role, the likeliest first.
 pub(crate) fn playing<'a>(role: &str, names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = usize> {
     let names: Vec<String> = names.map(plain).collect();
-    let listed = include_str!("../data/names.txt").lines().find_map(|line| line.strip_prefix(role)?.strip_prefix(": "));
-    listed.unwrap_or_default().split(", ").filter_map(move |usual| names.iter().position(|name| name == usual))
+    usual(role).filter_map(move |usual| names.iter().position(|name| name == usual))
 }
 
 impl Attributes {

@@ -3,7 +3,7 @@
 use scene::number::{counted, grouped, value};
 
 use crate::graph::Graph;
-use crate::{Network, community};
+use crate::{Network, Options, community, lengths};
 
 /// The most bridges or cut nodes that a description names.
 const MOST_NAMED: usize = 25;
@@ -28,9 +28,10 @@ pub struct Facts {
 }
 
 impl Network {
-    /// What is true of it, with all edges alike in weight.
+    /// What is true of it, as a drawing with the default options states it.
     pub fn facts(&self) -> Facts {
-        Facts::of(self, &Graph::weighted(self.len(), self.edges.iter().map(|edge| (edge.ends, 1.0)), |a, b| a + b))
+        let (_, strengths) = lengths::graphs(self, &Options::default()).expect("any weights can be widths");
+        Facts::of(self, &strengths)
     }
 }
 
@@ -40,8 +41,7 @@ impl Facts {
         let (community, modularity) = community::detect(strengths);
         let mut facts = Self { community, modularity, degrees: vec![0; network.len()], ..Self::default() };
         network.edges.iter().flat_map(|edge| edge.ends).for_each(|end| facts.degrees[end as usize] += 1);
-        let counts = Graph::weighted(network.len(), network.edges.iter().map(|edge| (edge.ends, 1.0)), |a, b| a + b);
-        facts.cut(&counts);
+        facts.cut(&network.counted());
         let is_bridge = |&edge: &usize| {
             let [a, b] = network.edges[edge].ends.map(|end| facts.sides[end as usize]);
             a != b

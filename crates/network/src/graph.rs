@@ -2,7 +2,7 @@
 
 /// Adjacency lists end to end, each sorted, with a weight for every edge.
 #[derive(Debug, Clone, Default)]
-pub struct Graph {
+pub(crate) struct Graph {
     starts: Vec<u32>,
     targets: Vec<u32>,
     weights: Vec<f32>,
@@ -32,11 +32,6 @@ impl Graph {
             start = end as usize;
         }
         graph
-    }
-
-    /// A graph whose edges all weigh one. Their ends must be below `nodes`.
-    pub(crate) fn plain(nodes: usize, edges: impl Iterator<Item = [u32; 2]> + Clone) -> Self {
-        Self::weighted(nodes, edges.map(|ends| (ends, 1.0)), f32::min)
     }
 
     fn with_room(nodes: usize, arcs: usize) -> Self {

@@ -12,6 +12,7 @@ mod error;
 mod facts;
 mod graph;
 mod layout;
+mod lengths;
 mod measure;
 mod network;
 mod options;

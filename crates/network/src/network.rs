@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use scene::Point;
 
+use crate::graph::Graph;
 use crate::{Attribute, Attributes, Error, Result};
 
 pub(crate) const MOST_NODES: usize = 10_000_000;
@@ -99,6 +100,16 @@ impl Network {
         let [x, y] = ["x", "y"].map(|name| self.node_attributes.get(name));
         let sign = if self.is_y_up { -1.0 } else { 1.0 };
         (0..self.len()).map(|node| Some([x?.number(node)?, y?.number(node)? * sign + 0.0])).collect()
+    }
+
+    /// Its simple graph, in which each edge weighs one.
+    pub(crate) fn simple(&self) -> Graph {
+        self.counted().reweighted(|_| 1.0)
+    }
+
+    /// Its simple graph, in which a weight counts the parallel edges.
+    pub(crate) fn counted(&self) -> Graph {
+        Graph::weighted(self.len(), self.edges.iter().map(|edge| (edge.ends, 1.0)), |a, b| a + b)
     }
 
     /// The attribute that holds the weights of the edges: the named one, or one of numbers that is called so.

@@ -70,6 +70,33 @@ fn the_first_row_is_an_edge_unless_it_is_a_header() {
 }
 
 #[test]
+fn a_matrix_as_people_save_it_gives_the_same_edges() {
+    let files = [
+        "Name,1,2,3,\n1,0,2,0,\n2,2,0,1,\n3,0,1,0,\n",
+        "Name,1,2,3\n1,0,2,0\n2,2,0,1\n3,0,1,0\nTotal,2,3,1\n",
+        "Row Labels,1,2,3,Grand Total\n1,,2,,2\n2,2,,1,3\n3,,1,,1\nGrand Total,2,3,1,6\n",
+        "\"\",V1,V2,V3\n1,0,2,0\n2,2,0,1\n3,0,1,0\n",
+        "\"\",X1,X2,X3\n1,0,2,0\n2,2,0,1\n3,0,1,0\n",
+    ];
+    let found = |text: &str| read("x.csv", text.as_bytes()).map(|graph| edges(&graph));
+    files.iter().for_each(|file| assert_eq!(found(file).unwrap(), "1-2:2 2-3:1", "{file}"));
+    assert_eq!(found("V1,V2,V3\n0,2,0\n2,0,1\n0,1,0\n").unwrap(), "V1-V2:2 V2-V3:1");
+    assert_eq!(found("V1,V2,V3\n1,2,5\n2,3,1\n3,1,1\n").unwrap(), "1-2 2-3 3-1");
+    assert_eq!(found(",V1,V2,V3\n1,1,2,5\n2,2,3,1\n3,3,1,1\n").unwrap(), "1-2 2-3 3-1");
+    assert_eq!(found(",AML,ALL\nAML,0,2\nALL,2,0\n").unwrap(), "AML-ALL:2");
+    assert_eq!(found(",BO.LI,CY\nBo Li,0,2\nCy,2,0\n").unwrap(), "Bo Li-Cy:2");
+    let refusal = found("Name,a,b,c,Remarks\na,0,2,0,new\nb,2,0,1,\nc,0,1,0,left\n").unwrap_err().to_string();
+    assert!(refusal.contains("no row is named \"Remarks\""), "{refusal}");
+}
+
+#[test]
+fn other_columns_are_not_silently_taken_for_the_ends() {
+    assert_eq!(edges(&read("x.csv", b"from,to,source\nAnn,Bo,survey\n").unwrap()), "Ann-Bo");
+    let timed = read("x.csv", b"person,friend,start,end\nAnn,Bo,2001,2004\n").unwrap();
+    assert!(timed.network().warnings[0].contains("\"start\" and \"end\"; --source"));
+}
+
+#[test]
 fn what_is_doubtful_in_a_table_is_named() {
     let file = "from,to,weight\nZoë,Al,2\nZoe\u{308},Bo,#REF!\nal,Bo,3\nBo,Cy,4\nCy,Di,5\nDi,Al,6\nEd,,\n";
     let drawing = read("x.csv", file.as_bytes()).unwrap().draw(&DrawOptions::default()).unwrap();
@@ -106,6 +133,15 @@ fn a_table_of_nodes_adds_attributes_and_lone_nodes() {
         (graph.network().id(2), [0, 1, 2].map(|node| pay.get(node))),
         ("Cy", [Some("900.25"), Some("1200.5"), None])
     );
+    assert_eq!(
+        with("Ann,red\nBo,blue\n").unwrap().network().node_attributes.get("Column 2").unwrap().get(0),
+        Some("red")
+    );
+    let warnings = with("Name,Team\nann,red\nBo,red\nBo,blue\n").unwrap().network().warnings.join(" ");
+    assert!(warnings.contains("\"Bo\" have several rows") && warnings.contains("\"Ann\" and \"ann\""), "{warnings}");
+    std::fs::write(folder.path().join("r.csv"), "\"\",person,team\n1,2,blue\n2,1,red\n").unwrap();
+    let counted = read("x", b"1 2\n").unwrap().with_nodes(folder.path().join("r.csv"), &Default::default()).unwrap();
+    assert_eq!(counted.network().node_attributes.get("team").unwrap().get(0), Some("red"));
     assert!(
         with("Id,Pay\nx,1\n")
             .unwrap_err()

@@ -2,6 +2,7 @@
 
 use scene::{Point, Rect};
 
+use crate::attributes::number;
 use crate::error::quoted;
 use crate::graph::Graph;
 use crate::layout::anchor::{self, Anchor};
@@ -24,7 +25,7 @@ pub(super) struct Frame {
 
 /// The earlier place of each node, and whether it keeps it: all do but those that have gained an edge to another old node.
 fn earlier_places(network: &Network, earlier: &Network) -> Result<Vec<Option<(Point, bool)>>> {
-    let (before, old) = (earlier.positions(), Graph::plain(earlier.len(), earlier.edges.iter().map(|edge| edge.ends)));
+    let (before, old) = (earlier.positions(), earlier.simple());
     let was: Vec<Option<usize>> = (0..network.len()).map(|node| earlier.find(network.id(node))).collect();
     let mut places: Vec<_> = was.iter().map(|was| Some((before[(*was)?]?, true))).collect();
     if places.iter().all(Option::is_none) && !network.is_empty() {
@@ -52,9 +53,9 @@ impl Frame {
             .as_ref()
             .map_or(Ok(vec![None; network.len()]), |earlier| earlier_places(network, earlier))?;
         let is_marked = |node: &usize| {
-            marks
-                .and_then(|(_, marks)| marks.get(*node))
-                .is_some_and(|mark| ["true", "yes", "1"].contains(&&*mark.to_lowercase()))
+            marks.and_then(|(_, marks)| marks.get(*node)).is_some_and(|mark| {
+                number(mark) == Some(1.0) || ["true", "yes", "y", "x"].contains(&&*mark.to_lowercase())
+            })
         };
         (0..network.len())
             .filter(is_marked)

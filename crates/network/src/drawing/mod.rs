@@ -1,7 +1,6 @@
 //! From a network and its options to placed candidates.
 
 mod frame;
-mod lengths;
 mod separate;
 
 use std::sync::Arc;
@@ -14,7 +13,7 @@ use crate::layout::whole::Problem;
 use crate::layout::{Job, Piece};
 use crate::options::Variable;
 use crate::picture::{Categories, Fit, Look, Names};
-use crate::{Facts, Layout, Measures, Network, Options, Result, Watcher, community, measure};
+use crate::{Facts, Layout, Measures, Network, Options, Result, Watcher, community, lengths, measure};
 
 /// One way of placing a network's nodes.
 #[derive(Debug, Clone)]

@@ -189,10 +189,7 @@ impl Sketch {
         if positions.len() != network.len() || !positions.as_flattened().iter().all(|value| value.is_finite()) {
             return Error::invalid("each node needs a position of two finite numbers");
         }
-        Ok(Self {
-            graph: Graph::plain(network.len(), network.edges.iter().map(|edge| edge.ends)),
-            positions: normalised(positions),
-        })
+        Ok(Self { graph: network.simple(), positions: normalised(positions) })
     }
 
     /// From the places that a network's file gives.

@@ -245,7 +245,7 @@ impl Look {
 
     fn weigh_edges(&mut self, network: &Network, options: &Options) -> Result<()> {
         let Some((name, attribute)) = network.weights(options.weight.as_deref())? else { return Ok(()) };
-        let weights: Vec<f64> = (0..network.edges.len()).map(|edge| attribute.number(edge).unwrap_or(1.0)).collect();
+        let weights = attribute.weights(network.edges.len());
         let (least, most) = weights
             .iter()
             .fold((f64::MAX, 0.0f64), |(least, most), weight| (least.min(weight.abs()), most.max(weight.abs())));

@@ -37,7 +37,7 @@ impl Handler for Gexf {
     fn open(&mut self, element: &Element) -> Result<()> {
         let network = &mut self.network;
         match (element.name, self.items.last()) {
-            ("graph", _) => network.directed = element.get("defaultedgetype") == Some("directed"),
+            ("graph", _) => network.directed = element.is("defaultedgetype", &["directed"]) == Some(true),
             ("attributes", _) => self.defining.0 = element.get("class") == Some("edge"),
             ("attribute", _) => {
                 let id = element.need("id")?;
@@ -51,7 +51,7 @@ impl Handler for Gexf {
                 self.begin(Item::Node(node), element, &["id"])?;
             }
             ("edge", _) => {
-                let directed = element.get("type").map_or(network.directed, |kind| kind == "directed");
+                let directed = element.is("type", &["directed"]).unwrap_or(network.directed);
                 let edge = network.join(element.need("source")?, element.need("target")?, directed)?;
                 self.begin(Item::Edge(edge), element, &["source", "target", "type"])?;
             }

@@ -45,12 +45,10 @@ impl<'a> Tokens<'a> {
     /// The rest of a list, flattened.
     fn fields(&mut self, path: &str, depth: usize, fields: &mut Vec<Field<'a>>) -> Result<()> {
         while let Some((key, value)) = self.pair(depth)? {
-            if key.len() > 256 {
-                return Err(Error::Limit { what: "bytes in a key", limit: 256 });
-            }
             let name: Cow<str> = if path.is_empty() { key.into() } else { format!("{path}.{key}").into() };
+            super::check_name(&name)?;
             match value.strip_prefix('"').and_then(|inside| inside.strip_suffix('"')) {
-                Some(text) => fields.push((name, quick_xml::escape::unescape(text).unwrap_or(text.into()), true)),
+                Some(text) => fields.push((name, super::xml::unescaped(text), true)),
                 None if value == "[" => self.fields(&name, depth + 1, fields)?,
                 None => fields.push((name, value.into(), false)),
             }

@@ -41,7 +41,7 @@ impl Handler for GraphMl {
     fn open(&mut self, element: &Element) -> Result<()> {
         match element.name {
             "graph" => {
-                let stated = element.get("edgedefault").map(|default| default == "directed");
+                let stated = element.is("edgedefault", &["directed"]);
                 self.graphs.push(stated.or(self.graphs.last().copied()).unwrap_or(false));
                 self.network.directed |= self.finished_graphs == 0 && self.graphs[0];
             }
@@ -62,7 +62,7 @@ impl Handler for GraphMl {
                 (self.declared, self.is_labelled) = (self.declared + 1, false);
             }
             "edge" => {
-                let stated = element.get("directed").map(|directed| ["true", "1"].contains(&directed));
+                let stated = element.is("directed", &["true", "1"]);
                 let directed = stated.or(self.graphs.last().copied()).unwrap_or(false);
                 self.items.push(Item::Edge(self.network.join(
                     element.need("source")?,

@@ -6,7 +6,6 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::Syntax;
-use crate::error::quoted;
 use crate::{Attributes, Error, Network, Result};
 
 /// The version of the JSON that a drawing is saved as.
@@ -135,7 +134,11 @@ impl<'a> Json<'a> {
     }
 
     fn edge(&mut self, mut fields: Fields) -> Result<()> {
-        let ends = [self.end(take(&mut fields, &["source", "from"]))?, self.end(take(&mut fields, &["target", "to"]))?];
+        // Beside "from" and "to", a lone "source" tells where the edge was found.
+        let has = |names: [&str; 2]| names.iter().all(|name| fields.contains_key(*name));
+        let first = usize::from(has(["from", "to"]) && !has(["source", "target"]));
+        let [source, target] = [["source", "from"], ["target", "to"]].map(|names| take(&mut fields, &names[first..]));
+        let ends = [self.end(source)?, self.end(target)?];
         let stated = take(&mut fields, &["directed"]).and_then(|directed| directed.as_bool());
         let stated = stated.or_else(|| take(&mut fields, &["undirected"])?.as_bool().map(|undirected| !undirected));
         let edge = self.network.add_edge(ends, stated.unwrap_or(self.network.directed))?;
@@ -175,8 +178,11 @@ impl<'a> Json<'a> {
                 self.network.warnings.push(format!("The file holds {count} graphs; the first is drawn."));
             }
             let inner = graphs.and_then(|graphs| graphs.first().copied()).or(list(&["elements", "graph"]).copied());
-            let missing = || Error::Invalid(format!("there is no list of {} or {}", quoted("nodes"), quoted("edges")));
+            let missing = || Error::Invalid("there is no list of \"nodes\" or \"edges\"".into());
             return self.graph(inner.ok_or_else(missing)?, depth + 1);
+        }
+        if edges.is_none() && !object.contains_key("adjacency") {
+            self.network.warnings.push("There is no list of \"edges\" or \"links\", so only nodes are drawn.".into());
         }
         nodes
             .map_or(Ok(()), |nodes| self.each(nodes, |file, key, value| file.node(key, fields(value, &["x", "y"]))))?;

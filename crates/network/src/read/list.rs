@@ -2,6 +2,7 @@
 
 use super::{Columns, Rows, lines, words};
 use crate::attributes::{number, playing};
+use crate::network::{MOST_EDGES, check_size};
 use crate::{Error, Network, Result};
 
 const COMMENTS: &[char] = &['#', '%'];
@@ -110,6 +111,10 @@ impl List<'_> {
 
 pub(super) fn read(text: &str, columns: &Columns) -> Result<Network> {
     let lines = || lines(text, COMMENTS).map(without_dictionary);
+    // A line takes many times its length in memory, so a text that could hold too many is counted first, less a header.
+    if text.len() / 4 > MOST_EDGES {
+        check_size(0, lines().skip(1).count())?;
+    }
     let has_tabs = lines().take(50).any(|(line, _)| line.contains('\t'));
     let mut list = List { text, names: Vec::new(), cells: Vec::new(), starts: vec![0], skipped: 0 };
     for (line, _) in lines() {
@@ -157,6 +162,7 @@ pub(super) fn read_neighbours(text: &str, has_relation: bool) -> Result<Network>
         let Some(source) = cells.next() else { continue };
         network.add_node(source)?;
         let relation = has_relation.then(|| cells.next()).flatten();
+        relation.map(super::check_name).transpose().map_err(|error| error.on(text, line))?;
         for target in cells {
             let edge = network.join(source, target, false)?;
             relation.map_or(Ok(()), |relation| network.edge_attributes.set(edge, "interaction", relation))?;

@@ -19,6 +19,8 @@ use crate::{Error, Network, Result};
 
 /// Files in use nest less than ten deep.
 const MOST_DEPTH: usize = 100;
+/// A name that is written once is copied to all that stands under it, so a small file could otherwise fill the memory.
+const LONGEST_NAME: usize = 256;
 
 /// A format that networks are read from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,6 +86,11 @@ fn numbered(word: Option<&str>, nodes: usize) -> Result<u32> {
 
 fn check_depth(depth: usize) -> Result<()> {
     if depth > MOST_DEPTH { Err(Error::Limit { what: "levels of nesting", limit: MOST_DEPTH }) } else { Ok(()) }
+}
+
+fn check_name(name: &str) -> Result<&str> {
+    let error = Error::Limit { what: "bytes in the name of a key or a relation", limit: LONGEST_NAME };
+    if name.len() > LONGEST_NAME { Err(error) } else { Ok(name) }
 }
 
 /// The encoding that a file names for itself: in an XML declaration, or as the one other `charset` that DOT has.

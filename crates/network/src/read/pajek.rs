@@ -1,6 +1,6 @@
 //! Pajek's `.net`, and the first network of a `.paj` project.
 
-use super::{count, lines, numbered, words};
+use super::{check_name, count, lines, numbered, words};
 use crate::attributes::number;
 use crate::error::quoted;
 use crate::{Error, Network, Result};
@@ -32,6 +32,18 @@ struct Pajek<'a> {
 
 pub(super) fn begins(line: &str) -> bool {
     words(line).next().is_some_and(|word| ["*vertices", "*network"].contains(&&*word.to_lowercase()))
+}
+
+/// Visits the names and values that end a line, up to any times in brackets.
+fn parameters<'a>(words: impl Iterator<Item = &'a str>, mut visit: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {
+    let mut words = words.take_while(|word| !word.starts_with('[') || !word[1..].starts_with(char::is_numeric)).fuse();
+    while let Some(name) = words.next() {
+        if name.contains(',') && number(&name.replace(',', ".")).is_some() {
+            return Error::invalid(format!("{} is not a number; write it with a decimal point", quoted(name)));
+        }
+        words.next().map_or(Ok(()), |value| visit(name, value))?;
+    }
+    Ok(())
 }
 
 impl<'a> Pajek<'a> {
@@ -74,7 +86,7 @@ impl<'a> Pajek<'a> {
             }
             _ => return Error::invalid(format!("{} is not a section that can be read", quoted(&keyword))),
         };
-        self.relation = words.nth(1);
+        self.relation = words.nth(1).map(check_name).transpose()?;
         Ok(())
     }
 
@@ -103,18 +115,17 @@ impl<'a> Pajek<'a> {
                 words
                     .next_if(|word| shapes.contains(word))
                     .map_or(Ok(()), |shape| attributes.set(node, "shape", shape))?;
-                while let (Some(name), Some(value)) = (words.next(), words.next()) {
-                    attributes.set(node, name, value)?;
-                }
+                parameters(words, |name, value| attributes.set(node, name, value))?;
             }
             Section::Pairs { directed } => {
                 let relation = words.next_if(|word| word.ends_with(':'));
-                self.relation = relation.map(|word| word.trim_end_matches(':')).or(self.relation);
+                self.relation =
+                    relation.map(|word| check_name(word.trim_end_matches(':'))).transpose()?.or(self.relation);
                 let ends = [numbered(words.next(), nodes)?, numbered(words.next(), nodes)?];
                 let edge = self.edge(ends, directed, words.next_if(is_number))?;
-                while let (Some(name), Some(value)) = (words.next(), words.next()) {
-                    self.network.edge_attributes.set(edge, if name == "l" { "label" } else { name }, value)?;
-                }
+                parameters(words, |name, value| {
+                    self.network.edge_attributes.set(edge, if name == "l" { "label" } else { name }, value)
+                })?;
             }
             Section::Lists { directed } => {
                 let mut ends = words.map(|word| numbered(Some(word.trim_start_matches('-')), nodes));

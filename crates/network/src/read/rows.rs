@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::matrix::Matrix;
-use crate::attributes::{number, plain, playing};
+use super::matrix::{self, Matrix};
+use crate::attributes::{number, plain, playing, usual};
 use crate::error::quoted;
+use crate::network::check_size;
 use crate::{Error, Network, Result};
 
 /// A table as plain rows.
@@ -53,6 +54,14 @@ pub(super) fn names_ends<'a>(names: impl Iterator<Item = &'a str> + Clone) -> bo
     ["source", "target"].iter().all(|role| playing(role, names.clone()).next().is_some())
 }
 
+/// The columns of two names that go together as the ends.
+fn paired(names: &[String]) -> Option<[usize; 2]> {
+    let place = |usual: &str| names.iter().position(|name| plain(name) == usual);
+    usual("ends")
+        .filter_map(|pair| pair.split_once(' '))
+        .find_map(|(source, target)| Some([place(source)?, place(target)?]))
+}
+
 impl Columns {
     pub(super) fn are_stated(&self) -> bool {
         self.source.is_some() || self.target.is_some()
@@ -67,7 +76,8 @@ impl Columns {
     /// a later edge.
     pub fn header_is_data(&self, rows: &dyn Rows) -> bool {
         let names = rows.names();
-        if self.are_stated() || names.len() < 2 || is_unnamed(rows, 0) || Matrix::of(rows).is_some() {
+        let is_matrix = || matrix::is_labelled(rows) || Matrix::of(rows).is_some();
+        if self.are_stated() || names.len() < 2 || is_unnamed(rows, 0) || is_matrix() {
             return false;
         }
         let recurs = |row| (0..2).any(|column| names[..2].iter().any(|name| name == rows.text(row, column)));
@@ -78,10 +88,21 @@ impl Columns {
     /// The columns of the two ends. Where no name tells, they are the first two that do not number the rows.
     fn ends(&self, rows: &dyn Rows, warnings: &mut Vec<String>) -> Result<[usize; 2]> {
         let names = rows.names();
+        if let Some(ends) = paired(names).filter(|_| !self.are_stated()) {
+            return Ok(ends);
+        }
+        let taken = |ends: [usize; 2]| {
+            let [source, target] = ends.map(|at| quoted(&names[at]));
+            format!("Edges are taken to join the columns {source} and {target}; --source and --target name others")
+        };
         let stated = [&self.source, &self.target].map(Option::is_some);
         let [source, target] =
             [column(rows, "source", self.source.as_deref())?, column(rows, "target", self.target.as_deref())?];
         if let (Some(source), Some(target), true) = (source, target, source != target) {
+            // After two other columns, "start" and "end" are as likely to be times.
+            if source.min(target) > 1 && !self.are_stated() {
+                warnings.push(taken([source, target]) + ".");
+            }
             return Ok([source, target]);
         }
         let [source, target] = [source.filter(|_| stated[0]), target.filter(|_| stated[1])];
@@ -93,11 +114,7 @@ impl Columns {
             return Error::invalid("a list of edges needs two columns, one for each end");
         };
         if !is_unnamed(rows, source) {
-            let [source, target] = [source, target].map(|at| quoted(&names[at]));
-            warnings.push(format!(
-                "Edges are taken to join the columns {source} and {target}; --source and --target name others, and \
-                 --header-row 0 makes that row an edge."
-            ));
+            warnings.push(taken([source, target]) + ", and --header-row 0 makes that row an edge.");
         }
         Ok([source, target])
     }
@@ -106,6 +123,7 @@ impl Columns {
 impl Network {
     /// Reads a table with an edge in each row, or an adjacency matrix.
     pub fn from_rows(rows: &dyn Rows, columns: &Columns) -> Result<Self> {
+        check_size(0, rows.count())?;
         if !columns.are_stated() {
             match Matrix::of(rows) {
                 Some(matrix) => return matrix.read(rows).map(Self::finish),
@@ -130,6 +148,7 @@ impl Network {
         let others = (0..names.len()).filter(|at| !ends.contains(at) && Some(*at) != direction);
         let others: Vec<(usize, &str)> =
             others.map(|at| (at, if is_weight(at) { "weight" } else { &names[at] })).collect();
+        others.iter().try_for_each(|(_, name)| network.edge_attributes.column(name).map(drop))?;
         for row in 0..rows.count() {
             let mut add = || match ends.map(|at| rows.text(row, at)) {
                 ["", ""] => Error::invalid("this edge has neither end"),
@@ -137,9 +156,9 @@ impl Network {
                 [source, target] => {
                     let directed = direction.is_some_and(|at| is_directed(rows.text(row, at)) == Some(true));
                     let edge = network.join(source, target, directed)?;
-                    others
-                        .iter()
-                        .try_for_each(|&(at, name)| network.edge_attributes.set(edge, name, &rows.value(row, at)))
+                    // An empty cell takes no room, or one wide line would make all the others as large.
+                    let mut filled = others.iter().filter(|(at, _)| !rows.text(row, *at).is_empty());
+                    filled.try_for_each(|&(at, name)| network.edge_attributes.set(edge, name, &rows.value(row, at)))
                 }
             };
             add().map_err(|error| rows.place(row, error))?;
@@ -151,6 +170,16 @@ impl Network {
         Ok(network.finish())
     }
 
+    /// Whether what was taken for the header of a table of nodes is its first node, which then has no other row.
+    pub fn is_named_by_header(&self, rows: &dyn Rows) -> bool {
+        let is_node = |first: &String| {
+            self.find(first).is_some()
+                && playing("id", [&**first].into_iter()).next().is_none()
+                && (0..rows.count()).all(|row| rows.text(row, 0) != first)
+        };
+        rows.names().first().is_some_and(is_node)
+    }
+
     /// Adds the nodes of a table, with its other columns as their attributes. The ids are in the column that matches
     /// the most nodes, and among equals in the one that is called so.
     pub fn with_nodes(mut self, rows: &dyn Rows) -> Result<Self> {
@@ -158,20 +187,27 @@ impl Network {
         let matches = |&at: &usize| {
             (0..rows.count()).filter_map(|row| self.find(rows.text(row, at))).collect::<HashSet<_>>().len()
         };
-        let likeliest: Vec<usize> = playing("id", names.iter().map(String::as_str)).chain(0..names.len()).collect();
+        // R and pandas count the rows in a column without a name, and such a count can match as many by chance.
+        let named = (0..names.len()).filter(|&at| !is_unnamed(rows, at));
+        let likeliest: Vec<usize> =
+            playing("id", names.iter().map(String::as_str)).chain(named).chain(0..names.len()).collect();
         let key = likeliest.into_iter().rev().max_by_key(matches).unwrap_or(0);
         if !self.is_empty() && matches(&key) == 0 {
             return Error::invalid(format!("no column holds the ids of the nodes, such as {}", quoted(self.id(0))));
         }
         self.is_y_up &= !names.iter().any(|name| plain(name) == "y");
+        let (mut seen, mut repeated) = (HashSet::default(), None);
         for row in (0..rows.count()).filter(|&row| !rows.text(row, key).is_empty()) {
             // A CSV file of ours has an apostrophe before what a spreadsheet would run.
             let id = rows.text(row, key);
             let node = self.add_node(id.strip_prefix('\'').filter(|bare| scene::inert(bare) == id).unwrap_or(id))?;
+            repeated = repeated.or((!seen.insert(node)).then_some(id));
             for at in (0..names.len()).filter(|&at| at != key) {
                 self.node_attributes.set(node, &names[at], &rows.value(row, at))?;
             }
         }
+        self.warnings
+            .extend(repeated.map(|id| format!("Nodes such as {} have several rows; the last stands.", quoted(id))));
         Ok(self.finish())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use quick_xml::escape::{resolve_xml_entity, unescape_with};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -9,6 +10,20 @@ use crate::{Error, Result};
 
 fn broken(cause: impl std::fmt::Display) -> Error {
     Error::Invalid(format!("this is not valid XML: {cause}"))
+}
+
+/// A text of GML or DOT with its entities resolved. Those formats also allow a bare `&`, which stays.
+pub(super) fn unescaped(text: &str) -> Cow<'_, str> {
+    fn resolve(part: &str) -> [Cow<'_, str>; 2] {
+        let (before, entity) = part.split_at(part.rfind('&').unwrap_or(0));
+        let known = |name: &str| if name == "nbsp" { Some(" ") } else { resolve_xml_entity(name) };
+        [before.into(), unescape_with(entity, known).unwrap_or(entity.into())]
+    }
+    if text.contains('&') {
+        text.split_inclusive(';').flat_map(resolve).collect::<String>().into()
+    } else {
+        text.into()
+    }
 }
 
 /// A start tag.
@@ -30,6 +45,11 @@ impl<'a> Element<'a> {
 
     pub fn get(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(own, _)| *own == name).map(|(_, value)| &**value)
+    }
+
+    /// Whether an attribute is one of some words, in any case; nothing if it is not there.
+    pub fn is(&self, name: &str, words: &[&str]) -> Option<bool> {
+        self.get(name).map(|value| words.iter().any(|word| value.eq_ignore_ascii_case(word)))
     }
 
     pub fn need(&self, name: &str) -> Result<&str> {

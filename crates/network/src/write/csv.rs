@@ -11,14 +11,14 @@ impl Drawing {
     /// attributes of those names.
     pub fn to_csv(&self) -> Vec<u8> {
         let (network, facts) = (&self.network, &self.facts);
-        let fields = Field::all(&network.node_attributes, &["id", "x", "y"]);
+        let fields = Field::beside(&network.node_attributes, &["x", "y"], &["id"]);
         let computed = [("degree", &facts.degrees, 0), ("community", &facts.community, 1)];
         let computed: Vec<_> =
             computed.iter().filter(|(name, ..)| network.node_attributes.get(name).is_none()).collect();
         let cell = |text: &str| if number(text).is_some() { text.to_owned() } else { inert(text) };
         let header = ["id", "x", "y"]
             .into_iter()
-            .chain(fields.iter().map(|field| field.name))
+            .chain(fields.iter().map(|field| &*field.name))
             .chain(computed.iter().map(|one| one.0));
         let row = |node: usize| {
             let own = fields.iter().map(|field| cell(&field.get(node).unwrap_or_default()));

@@ -34,7 +34,7 @@ pub(super) fn write(drawing: &Drawing, f: &mut Formatter) -> fmt::Result {
     for (class, fields) in [("node", &nodes), ("edge", &edges)].into_iter().filter(|(_, fields)| !fields.is_empty()) {
         writeln!(f, r#"<attributes class="{class}">"#)?;
         for (at, field) in fields.iter().enumerate() {
-            writeln!(f, r#"<attribute id="{at}" title="{}" type="{}"/>"#, Escaped(field.name), field.xml_type())?;
+            writeln!(f, r#"<attribute id="{at}" title="{}" type="{}"/>"#, Escaped(&field.name), field.xml_type())?;
         }
         writeln!(f, "</attributes>")?;
     }

@@ -27,7 +27,7 @@ pub(super) fn write(drawing: &Drawing, f: &mut Formatter) -> fmt::Result {
         .try_for_each(|axis| writeln!(f, r#"<key id="{axis}" for="node" attr.name="{axis}" attr.type="double"/>"#))?;
     for (domain, fields) in [("node", &nodes), ("edge", &edges)] {
         for (at, field) in fields.iter().enumerate() {
-            let (prefix, name, kind) = (&domain[..1], Escaped(field.name), field.xml_type());
+            let (prefix, name, kind) = (&domain[..1], Escaped(&field.name), field.xml_type());
             writeln!(f, r#"<key id="{prefix}{at}" for="{domain}" attr.name="{name}" attr.type="{kind}"/>"#)?;
         }
     }

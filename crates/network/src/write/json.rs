@@ -23,16 +23,16 @@ fn joined<T: Display>(between: &str, items: impl Iterator<Item = T> + Clone) -> 
 fn rest(fields: &[Field], item: usize) -> impl Display {
     fmt::from_fn(move |f| {
         values(fields, item).try_for_each(|(_, field, value)| match field.kind {
-            Kind::Text => write!(f, ", {}: {}", string(field.name), string(&value)),
-            _ => write!(f, ", {}: {value}", string(field.name)),
+            Kind::Text => write!(f, ", {}: {}", string(&field.name), string(&value)),
+            _ => write!(f, ", {}: {value}", string(&field.name)),
         })
     })
 }
 
 pub(super) fn write(drawing: &Drawing, f: &mut Formatter) -> fmt::Result {
     let (network, directed) = (&drawing.network, drawing.network.is_directed());
-    let nodes = Field::all(&network.node_attributes, &["id", "x", "y"]);
-    let edges = Field::all(&network.edge_attributes, &["source", "target", "directed"]);
+    let nodes = Field::beside(&network.node_attributes, &["x", "y"], &["id"]);
+    let edges = Field::beside(&network.edge_attributes, &[], &["source", "target", "directed"]);
     let node = |node: usize| {
         let [x, y] = drawing.best().positions[node];
         format!(r#"{{"id": {}, "x": {x}, "y": {y}{}}}"#, string(network.id(node)), rest(&nodes, node))

@@ -14,16 +14,27 @@ use crate::{Attribute, Attributes, Drawing};
 
 /// An attribute to write.
 struct Field<'a> {
-    name: &'a str,
+    name: Cow<'a, str>,
     kind: Kind,
     attribute: &'a Attribute,
 }
 
 impl<'a> Field<'a> {
-    /// All attributes but those whose names the format has another use for.
+    /// All attributes but those that the format writes in its own way, such as the positions.
     fn all(attributes: &'a Attributes, taken: &[&str]) -> Vec<Self> {
         let kept = attributes.iter().filter(|(name, _)| !taken.contains(&&*plain(name)));
-        kept.map(|(name, attribute)| Self { name, kind: attribute.kind(), attribute }).collect()
+        kept.map(|(name, attribute)| Self { name: name.into(), kind: attribute.kind(), attribute }).collect()
+    }
+
+    /// The same, in a format that sets them beside `reserved` names of its own. One of such a name gets an underscore before it.
+    fn beside(attributes: &'a Attributes, taken: &[&str], reserved: &[&str]) -> Vec<Self> {
+        let mut fields = Self::all(attributes, taken);
+        for field in fields.iter_mut().filter(|field| reserved.contains(&&*field.name)) {
+            while attributes.iter().any(|(name, _)| name == field.name) {
+                field.name.to_mut().insert(0, '_');
+            }
+        }
+        fields
     }
 
     fn get(&self, item: usize) -> Option<Cow<'a, str>> {

@@ -26,6 +26,8 @@ fn a_file_can_pin_its_nodes() {
     assert_eq!(positions[..2], [[0.0, 0.0], [100.0, -50.0]]);
     assert!((distance(positions[0], positions[2]) / 111.8 - 1.0).abs() < 0.1);
     assert_eq!(draw(&network, &with(Layout::Circular)).best().positions.len(), 5);
+    let marked = parse("", "graph { a [x=3 y=0 pinned=1.0]; b [x=50 y=0 pinned=X]; a -- b }").unwrap();
+    assert_eq!(draw(&marked, &Options::default()).best().positions, [[3.0, 0.0], [50.0, 0.0]]);
 }
 
 #[test]

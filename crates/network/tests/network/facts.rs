@@ -45,8 +45,14 @@ fn a_ring_of_cliques_has_them_for_communities() {
 
 #[test]
 fn weights_decide_communities() {
-    let facts = draw(&parse("", "a b 1\nb c 9\nc d 1\nd a 9\n").unwrap(), &with(Layout::Fast)).facts;
-    assert!(facts.community[1] == facts.community[2] && facts.community[0] != facts.community[1]);
+    for (text, [together, apart]) in
+        [("a b 1\nb c 9\nc d 1\nd a 9\n", [2, 0]), ("a b 9\nb c 1\nc d 9\nd a 1\n", [0, 2])]
+    {
+        let network = parse("", text).unwrap();
+        for facts in [draw(&network, &with(Layout::Fast)).facts, network.facts()] {
+            assert!(facts.community[1] == facts.community[together] && facts.community[1] != facts.community[apart]);
+        }
+    }
 }
 
 #[test]

@@ -68,6 +68,28 @@ fn attributes_are_kept() {
 }
 
 #[test]
+fn a_node_is_in_the_first_or_the_deepest_cluster_that_names_it() {
+    let text = "graph { a -- b -- c -- d; subgraph cluster_x { a; b; subgraph cluster_y { b } b } subgraph cluster_z { a -- c } }";
+    let network = parse("", text).unwrap();
+    let clusters = [0, 1, 2, 3].map(|node| network.node_attributes.get("cluster").unwrap().get(node));
+    assert_eq!(clusters, [Some("cluster_x"), Some("cluster_y"), Some("cluster_z"), None]);
+}
+
+#[test]
+fn what_a_format_does_not_foresee_spoils_nothing_beside_it() {
+    for text in
+        [r#"graph { a [label="R&D&nbsp;&#233; &x;"] }"#, r#"graph [ node [ id 1 label "R&D&nbsp;&#233; &x;" ] ]"#]
+    {
+        assert_eq!(parse("", text).unwrap().node_attributes.get("label").unwrap().get(0), Some("R&D é &x;"));
+    }
+    let timed = parse("", "*Vertices 1\n1 \"a\" ic Red [1-3, 5, 7]").unwrap();
+    assert_eq!(Vec::from_iter(timed.node_attributes.iter().map(|(name, _)| name)), ["label", "ic"]);
+    assert_eq!(edges(&parse("", &GEXF.replace("=\"directed", "=\"Directed")).unwrap()), "a>b b-a");
+    let unknown = parse("", r#"{"nodes": ["a", "b"], "connections": [["a", "b"]]}"#).unwrap();
+    assert!(unknown.warnings[0].contains("only nodes are drawn"));
+}
+
+#[test]
 fn dialects_give_the_same_network() {
     let files = [
         (
@@ -87,6 +109,10 @@ fn dialects_give_the_same_network() {
             "nx.json",
             r#"{"nodes": [{"id": "a"}, {"id": "b"}, {"id": "c"}], "adjacency": [[{"id": "b"}], [{"id": "a"}, {"id": "c"}], [{"id": "b"}]]}"#,
         ),
+        (
+            "x.json",
+            r#"{"edges": [{"from": "a", "to": "b", "source": "survey"}, {"source": "b", "target": "c", "to": 1, "from": 2}]}"#,
+        ),
         ("x.txt", "Source Target\ra b\r\rb  c\r"),
         ("x.edges", "% sym\na\tb\t1\nb\tc\t2\n"),
         ("x.adjlist", "a b\nb c\nc\n"),
@@ -104,6 +130,7 @@ fn a_matrix_is_directed_only_if_it_is_not_symmetric() {
     let general = "%%MatrixMarket matrix coordinate pattern general\n";
     let cases = [
         ("0 1 0\n0 0 1\n0 1 0\n".to_owned(), "0>1 1>2 2>1"),
+        ("0 0.3\n0.30000000000000004 0\n".into(), "0-1"),
         ("1 2 3\n2 3 1\n3 1 2\n".into(), "1-2 2-3 3-1"),
         (format!("{general}2 2 2\n1 2\n2 1\n"), "1-2"),
         (format!("{general}2 3 2\n1 1\n2 3\n"), "1-3 2-5"),
@@ -127,6 +154,7 @@ fn a_broken_file_gets_its_line_and_cause() {
         ("x.dot", "graph {\na -- b\nb -> c }", "line 3: a graph joins its nodes with --"),
         ("x.dot", "graph {\na [label=\"b]\n}", "line 2: a quote is never closed"),
         ("x.net", "*Vertices 2\n*Edges\n1 3", "line 3: \"3\" is not a number from 1 to 2"),
+        ("x.net", "*Vertices 2\n*Edges\n1 2 1,5", "line 3: \"1,5\" is not a number"),
         ("x.mtx", "%%MatrixMarket\n2 2 2\n1 2", "line 2: the header gives 2 entries, but the file ends after 1"),
         ("x.json", "{\"nodes\": [1,\n2,\n]}", "line 3: this JSON cannot be read"),
         ("x.json", "{\"nodes\": [[0, 0]],\n\"edges\": [[0, 4]]}", "line 2: there is no node 4"),
@@ -134,7 +162,7 @@ fn a_broken_file_gets_its_line_and_cause() {
         ("x.txt", "Oslo Rome\nRome Lima\nLima New York\n", "line 3: it has 3 words where others have 2"),
         (
             "x.txt",
-            "- a b c\na 0 1 0\nb 1 0 1\nC 0 1 0\n",
+            "- a b c\na 0 1 0\nb 1 0 1\nd 0 1 0\n",
             "it looks like an adjacency matrix, but no row is named \"c\"",
         ),
     ];
@@ -163,6 +191,9 @@ fn what_would_fill_the_memory_or_the_stack_is_refused() {
             "%%MatrixMarket matrix array real skew-symmetric\n99999999999999999999999 99999999999999999999999\n".into(),
             "10,000,000 nodes",
         ),
+        ("x.gml", format!("graph [ node [ {}", "long_key [ ".repeat(40)), "256 bytes"),
+        ("x.net", format!("*Vertices 2\n*Arcs :1 \"{many}\"\n1 2"), "256 bytes"),
+        ("x.sif", format!("a\t{many}\tb"), "256 bytes"),
         ("x.net", "*Vertices 1000000000000\n".into(), "10,000,000 nodes"),
         ("x.dot", format!("graph {{ {{{many}}} -- {{{many}}} }}"), "50,000,000 edges"),
     ];

@@ -1,4 +1,5 @@
 use chartsight_network::{Drawing, Layout, Network};
+use serde_json::json;
 
 use crate::{draw, edges, parse, with};
 
@@ -32,10 +33,17 @@ fn each_file_reads_back_as_the_same_network_in_the_same_places() {
 fn json_keeps_the_types_of_values() {
     let text = draw(&parse("x.json", AWKWARD).unwrap(), &with(Layout::Fast)).to_json();
     let node = &serde_json::from_str::<serde_json::Value>(&text).unwrap()["nodes"][0];
-    assert_eq!(
-        serde_json::json!([node["zip"], node["age"], node["score"], node["ok"]]),
-        serde_json::json!(["007", 31, 0.5, true])
-    );
+    assert_eq!(json!([node["zip"], node["age"], node["score"], node["ok"]]), json!(["007", 31, 0.5, true]));
+}
+
+#[test]
+fn an_attribute_is_kept_whatever_it_is_called() {
+    let drawing =
+        draw(&parse("", "graph { a [id=7 _id=8 Id=9]; a -- b [source=survey] }").unwrap(), &with(Layout::Fast));
+    let json: serde_json::Value = serde_json::from_str(&drawing.to_json()).unwrap();
+    assert_eq!(json!(["id", "__id", "_id", "Id"].map(|name| &json["nodes"][0][name])), json!(["a", 7, 8, 9]));
+    assert_eq!(json["edges"][0], json!({"source": "a", "target": "b", "_source": "survey"}));
+    assert!(drawing.to_csv().starts_with(b"id,x,y,__id,_id,Id,"));
 }
 
 #[test]

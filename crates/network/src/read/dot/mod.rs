@@ -25,6 +25,8 @@ struct Scope<'a> {
     node: Rc<Settings<'a>>,
     edge: Rc<Settings<'a>>,
     depth: usize,
+    /// The innermost cluster that is open, and its depth.
+    cluster: Option<(Rc<str>, usize)>,
 }
 
 struct Dot<'a> {
@@ -37,6 +39,8 @@ struct Dot<'a> {
     subgraphs: HashMap<String, IndexSet<u32>>,
     /// Each node's label, and whether its shape is a record, which decides how the label is read.
     labels: HashMap<u32, (Option<Token<'a>>, bool)>,
+    /// The depth of each node's cluster.
+    clustered: HashMap<u32, usize>,
     copied: usize,
 }
 
@@ -51,8 +55,17 @@ fn text<'a>(token: &Token<'a>) -> Option<Cow<'a, str>> {
 
 impl<'a> Dot<'a> {
     fn new(text: &'a str) -> Self {
-        let (strict, subgraphs, labels, network) = Default::default();
-        Self { tokens: Tokens { rest: text }, ahead: (Token::End, text), network, strict, subgraphs, labels, copied: 0 }
+        let (strict, subgraphs, labels, clustered, network) = Default::default();
+        Self {
+            tokens: Tokens { rest: text },
+            ahead: (Token::End, text),
+            network,
+            strict,
+            subgraphs,
+            labels,
+            clustered,
+            copied: 0,
+        }
     }
 
     fn next(&mut self) -> Result<Token<'a>> {
@@ -136,6 +149,18 @@ impl<'a> Dot<'a> {
         Ok(())
     }
 
+    /// As in Graphviz, a node is in the first cluster that names it, new or not, unless a deeper one does too.
+    fn enter_cluster(&mut self, node: u32, scope: &Scope) -> Result<()> {
+        match &scope.cluster {
+            Some((name, depth)) if self.clustered.get(&node) < Some(depth) => {
+                self.clustered.insert(node, *depth);
+                self.charge(name.len() + 24)?;
+                self.network.node_attributes.set(node, "cluster", name)
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn edge(&mut self, ends: [u32; 2], settings: [&Settings<'a>; 2]) -> Result<()> {
         let directed = self.network.directed;
         let key = if directed { ends } else { [ends[0].min(ends[1]), ends[0].max(ends[1])] };
@@ -177,6 +202,7 @@ impl<'a> Dot<'a> {
             if self.network.len() > known {
                 self.set_node(node, &scope.node)?;
             }
+            self.enter_cluster(node, scope)?;
             nodes.push(node);
             while self.eat(':')? {
                 self.id()?;
@@ -216,7 +242,7 @@ impl<'a> Dot<'a> {
     fn block(&mut self, mut scope: Scope<'a>, name: Option<&str>) -> Result<IndexSet<u32>> {
         super::check_depth(scope.depth)?;
         if let Some(cluster) = name.filter(|name| name.starts_with("cluster") && scope.depth > 0) {
-            Rc::make_mut(&mut scope.node).insert("cluster".into(), Token::Quoted(cluster.to_owned().into()));
+            scope.cluster = Some((cluster.into(), scope.depth));
         }
         let mut members = IndexSet::new();
         while !self.eat('}')? {

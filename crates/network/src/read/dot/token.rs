@@ -119,5 +119,5 @@ pub(super) fn label(token: &Token, id: &str, is_record: bool) -> String {
         }
     }
     let text = if has_tags { text.split_whitespace().collect::<Vec<_>>().join(" ") } else { text.trim().to_owned() };
-    quick_xml::escape::unescape(&text).map_or_else(|_| text.clone(), Cow::into_owned)
+    crate::read::xml::unescaped(&text).into_owned()
 }

@@ -7,19 +7,17 @@ use crate::{Error, Network, Options, Result, Weights};
 /// No edge is meant to be longer or shorter than the median one by more than this factor.
 const MOST_RATIO: f32 = 100.0;
 
-/// The graph of ideal lengths, and the graph of strengths. An edge without a weight weighs one, as it does in other tools.
-pub(super) fn graphs(network: &Network, options: &Options) -> Result<(Graph, Graph)> {
+/// The graph of ideal lengths, and the graph of strengths.
+pub(crate) fn graphs(network: &Network, options: &Options) -> Result<(Graph, Graph)> {
     let (nodes, ends) = (network.len(), network.edges.iter().map(|edge| edge.ends));
     let Some((name, attribute)) = network.weights(options.weight.as_deref())? else {
         if options.weights != Weights::Width && !network.edges.is_empty() {
             return Error::invalid("the edges have no weights; --weight names the attribute that holds them");
         }
-        return Ok((
-            Graph::plain(nodes, ends.clone()),
-            Graph::weighted(nodes, ends.map(|ends| (ends, 1.0)), |a, b| a + b),
-        ));
+        let counts = network.counted();
+        return Ok((counts.clone().reweighted(|_| 1.0), counts));
     };
-    let weights: Vec<f64> = (0..network.edges.len()).map(|edge| attribute.number(edge).unwrap_or(1.0)).collect();
+    let weights = attribute.weights(network.edges.len());
     let negative = weights.iter().position(|&weight| weight < 0.0);
     if let Some(edge) = negative.filter(|_| options.weights != Weights::Width) {
         let [from, to] = network.edges[edge].ends.map(|end| quoted(network.id(end as usize)));
