@@ -5,8 +5,8 @@ use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
 use scene::{Bitmap, Point, Rect};
-use table::{Cells, Contents, ReadOptions};
 
+use crate::sheet::Sheet;
 use crate::{Error, Result};
 
 /// One person's look at one chart.
@@ -52,67 +52,39 @@ pub struct Cohort {
     pub cases: Vec<Case>,
 }
 
-pub(crate) struct Sheet<'a>(pub Cells, &'a Path);
+/// A row's image and task. A set without tasks has one.
+fn case_of<'a>(sheet: &'a Sheet, row: usize) -> Result<[&'a str; 2]> {
+    Ok([sheet.name(row, "image")?, sheet.text(row, "task").unwrap_or_default()])
+}
 
-impl<'a> Sheet<'a> {
-    pub fn open(path: &'a Path) -> Result<Self> {
-        let options = ReadOptions::default();
-        Ok(Self(
-            Contents::open(path, &options)
-                .and_then(|contents| contents.cells(&options))
-                .map_err(|error| Error::new(path, error))?,
-            path,
-        ))
-    }
-
-    fn column(&self, name: &str) -> Option<usize> {
-        self.0.names.iter().position(|own| table::words(own) == table::words(name))
-    }
-
-    pub fn text(&self, row: usize, name: &str) -> Result<&str> {
-        Ok(self.0.text(row, self.column(name).ok_or_else(|| Error::new(self.1, format!("it has no column {name}")))?))
-    }
-
-    /// None for an empty cell, or a column that is not there. True and false are 1 and 0.
-    pub fn number(&self, row: usize, name: &str) -> Result<Option<f64>> {
-        let Some(text) = self.column(name).map(|column| self.0.value(row, column)).filter(|text| !text.is_empty())
-        else {
-            return Ok(None);
-        };
-        let number = text
-            .parse()
-            .ok()
-            .or(text.to_lowercase().parse::<bool>().ok().map(f64::from))
-            .filter(|number| number.is_finite());
-        number
-            .map(Some)
-            .ok_or_else(|| Error::new(self.1, format!("in row {} of the data, {name} is no number", row + 1)))
-    }
-
-    pub fn needed(&self, row: usize, name: &str) -> Result<f64> {
-        self.number(row, name)?.ok_or_else(|| Error::new(self.1, format!("row {} of the data has no {name}", row + 1)))
-    }
-
-    /// A row's image and task. A set without tasks has one.
-    fn case(&self, row: usize) -> Result<[String; 2]> {
-        Ok([self.text(row, "image")?.into(), self.text(row, "task").unwrap_or_default().into()])
-    }
+/// The picture of an `image`, which may be given with its ending or without.
+fn picture(folder: &Path, image: &str) -> Result<Bitmap> {
+    let files =
+        [".png", ".jpg", ".jpeg", ".PNG", ".JPG", ".JPEG", ""].map(|ending| folder.join(format!("{image}{ending}")));
+    let path = files.iter().find(|path| path.is_file()).unwrap_or(&files[0]);
+    Bitmap::decode(&std::fs::read(path).map_err(|error| Error::new(path, error))?)
+        .map_err(|error| Error::new(path, error))
 }
 
 impl Cohort {
     /// A table with a row for each point: `image`, `participant`, `x`, `y` and perhaps `task`, `order`, `correct`, and
     /// `duration_ms`, whose sum is the time taken.
     pub fn of_points(path: &Path) -> Result<Self> {
-        let (sheet, mut people, mut cases) =
-            (Sheet::open(path)?, IndexSet::new(), BTreeMap::<_, IndexMap<usize, Viewing>>::new());
-        let mut rows = (0..sheet.0.rows)
+        Self::with_tasks(&Sheet::open(path)?).map(|(cohort, _)| cohort)
+    }
+
+    /// The same, with the task of each case.
+    fn with_tasks<'a>(sheet: &'a Sheet) -> Result<(Self, Vec<&'a str>)> {
+        let (mut people, mut cases) = (IndexSet::new(), BTreeMap::<_, IndexMap<usize, Viewing>>::new());
+        let mut rows = sheet
+            .rows()
             .map(|row| Ok((sheet.number(row, "order")?.unwrap_or(0.0), row)))
             .collect::<Result<Vec<_>>>()?;
         rows.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, row) in rows {
-            let (person, _) = people.insert_full(sheet.text(row, "participant")?);
+            let (person, _) = people.insert_full(sheet.name(row, "participant")?);
             let viewing = cases
-                .entry(sheet.case(row)?)
+                .entry(case_of(sheet, row)?)
                 .or_default()
                 .entry(person)
                 .or_insert(Viewing { person, ..Viewing::default() });
@@ -125,52 +97,77 @@ impl Cohort {
                 .reduce(|a, b| a + b);
             viewing.is_correct = sheet.number(row, "correct")?.map(|own| own > 0.0).or(viewing.is_correct);
         }
-        let case = |([image, task], viewings): (&[String; 2], &IndexMap<usize, Viewing>)| {
-            let is_shared = cases.keys().filter(|key| key[0] == *image).count() > 1;
-            let name = if is_shared { format!("{image}__{task}") } else { image.clone() };
-            Case { name, image: image.clone(), viewings: viewings.values().cloned().collect(), ..Case::default() }
+        let case = |(&[image, task], viewings): (&[&'a str; 2], &IndexMap<usize, Viewing>)| {
+            let is_shared = cases.range([image, ""]..).nth(1).is_some_and(|(key, _)| key[0] == image);
+            let name = if is_shared { format!("{image}__{task}") } else { image.into() };
+            (
+                Case { name, image: image.into(), viewings: viewings.values().cloned().collect(), ..Case::default() },
+                task,
+            )
         };
-        Ok(Self {
-            people: people.into_iter().map(Into::into).collect(),
-            cases: cases.iter().map(case).collect(),
-            ..Self::default()
-        })
+        let (cases, tasks) = cases.iter().map(case).unzip();
+        Ok((Self { people: people.into_iter().map(Into::into).collect(), cases, ..Self::default() }, tasks))
     }
 
     /// A folder with such a `points.csv`, its `images`, and perhaps `tasks.csv` with each `question` and `scores.csv` with each
     /// `participant` and a column for each test.
     pub fn of_folder(folder: &Path) -> Result<Self> {
-        let [points, tasks, scores] = ["points.csv", "tasks.csv", "scores.csv"].map(|name| folder.join(name));
-        let (mut cohort, tasks) = (Self::of_points(&points)?, tasks.exists().then(|| Sheet::open(&tasks)).transpose()?);
+        let [points, questions, scores] = ["points.csv", "tasks.csv", "scores.csv"].map(|name| folder.join(name));
+        let sheet = Sheet::open(&points)?;
+        let (mut cohort, tasks) = Self::with_tasks(&sheet)?;
         for case in &mut cohort.cases {
-            let files =
-                ["png", "jpg", "jpeg"].map(|ending| folder.join("images").join(format!("{}.{ending}", case.image)));
-            let path = files.iter().find(|path| path.exists()).unwrap_or(&files[0]);
-            case.picture = Bitmap::decode(&std::fs::read(path).map_err(|error| Error::new(path, error))?)
-                .map_err(|error| Error::new(path, error))?;
-            case.check([case.picture.width, case.picture.height]).map_err(|cause| Error::new(&points, cause))?;
-            for (sheet, row) in tasks.iter().flat_map(|sheet| (0..sheet.0.rows).map(move |row| (sheet, row))) {
-                if sheet.case(row).map(|[image, task]| [format!("{image}__{task}"), image].contains(&case.name))? {
-                    case.question = sheet.text(row, "question")?.into();
-                }
-            }
+            case.picture = picture(&folder.join("images"), &case.image)?;
+            case.check([case.picture.width, case.picture.height]).map_err(|cause| sheet.fault(cause))?;
         }
-        if let Some(sheet) = scores.exists().then(|| Sheet::open(&scores)).transpose()? {
-            let rows = (0..sheet.0.rows)
-                .map(|row| Ok((sheet.text(row, "participant")?, row)))
-                .collect::<Result<BTreeMap<_, _>>>()?;
-            for test in sheet.0.names.iter().filter(|name| !name.eq_ignore_ascii_case("participant")) {
-                let score = |name: &String| rows.get(&**name).map_or(Ok(None), |&row| sheet.number(row, test));
-                cohort.scores.insert(test.clone(), cohort.people.iter().map(score).collect::<Result<_>>()?);
-            }
+        if questions.exists() {
+            cohort.add_questions(&Sheet::open(&questions)?, &tasks)?;
+        }
+        if scores.exists() {
+            cohort.add_scores(&Sheet::open(&scores)?)?;
         }
         Ok(cohort)
+    }
+
+    /// Where either table gives no task, the image alone must tell the question.
+    fn add_questions(&mut self, sheet: &Sheet, tasks: &[&str]) -> Result<()> {
+        let mut asked = BTreeMap::<&str, BTreeMap<&str, &str>>::new();
+        for row in sheet.rows() {
+            let [image, task] = case_of(sheet, row)?;
+            asked.entry(image).or_default().insert(task, sheet.text(row, "question")?);
+        }
+        let mut is_used = false;
+        for (case, task) in self.cases.iter_mut().zip(tasks) {
+            let Some(all) = asked.get(&*case.image) else { continue };
+            let question = match all.get(task).or(all.get("")) {
+                None if task.is_empty() && all.len() > 1 => {
+                    return Err(sheet.fault(format!("{} has several tasks, so its points need a task too", case.image)));
+                }
+                None if task.is_empty() => all.values().next(),
+                found => found,
+            };
+            is_used |= question.is_some();
+            case.question = question.copied().unwrap_or_default().into();
+        }
+        if is_used { Ok(()) } else { Err(sheet.fault("no row has the image and the task of any point")) }
+    }
+
+    fn add_scores(&mut self, sheet: &Sheet) -> Result<()> {
+        let rows =
+            sheet.rows().map(|row| Ok((sheet.text(row, "participant")?, row))).collect::<Result<BTreeMap<_, _>>>()?;
+        if !self.people.iter().any(|name| rows.contains_key(&**name)) {
+            return Err(sheet.fault("no participant in it has any point; spell them alike in both tables"));
+        }
+        for test in sheet.measures().filter(|name| !name.eq_ignore_ascii_case("participant")) {
+            let score = |name: &String| rows.get(&**name).map_or(Ok(None), |&row| sheet.number(row, test));
+            self.scores.insert(test.into(), self.people.iter().map(score).collect::<Result<_>>()?);
+        }
+        Ok(())
     }
 }
 
 impl Case {
     /// Refuses points that lie outside a picture of some size.
-    pub fn check(&self, size: [usize; 2]) -> Result<(), String> {
+    pub(crate) fn check(&self, size: [usize; 2]) -> Result<(), String> {
         match self
             .viewings
             .iter()
@@ -187,7 +184,7 @@ impl Case {
 }
 
 /// Each person's standing among those that have a score, from 0 to 1.
-pub fn standings(scores: &[Option<f64>]) -> Vec<Option<f64>> {
+pub(crate) fn standings(scores: &[Option<f64>]) -> Vec<Option<f64>> {
     let mut known = stats::quantiles(&Vec::from_iter(scores.iter().flatten().copied())).into_iter();
     scores.iter().map(|score| score.and_then(|_| known.next())).collect()
 }

@@ -6,7 +6,7 @@ use scene::Point;
 use crate::{Case, Map, Viewing};
 
 /// The side of a cell and the blur of a click, in pixels.
-pub const CELL: f64 = 8.0;
+pub(crate) const CELL: f64 = 8.0;
 const SIGMA: f64 = 19.0;
 const BINS: usize = 16;
 const WINDOW: usize = 7;
@@ -14,7 +14,7 @@ const WINDOW: usize = 7;
 pub(crate) const FOLDS: usize = 5;
 
 /// The groups that a person is compared with.
-pub const GROUPS: [&str; 4] = ["experts", "novices", "correct", "wrong"];
+const GROUPS: [&str; 4] = ["experts", "novices", "correct", "wrong"];
 const MEASURES: [&str; 5] = ["MI", "KL", "Spearman", "SSIM", "MSE"];
 
 /// In the order of [`names`]. One that cannot be had is NaN.
@@ -30,7 +30,7 @@ pub fn names() -> Vec<String> {
 }
 
 /// The blur of some points in a picture of some pixels.
-pub fn map_of(points: &[Point], pixels: [usize; 2]) -> Map {
+pub(crate) fn map_of(points: &[Point], pixels: [usize; 2]) -> Map {
     let mut map = Map::new(pixels.map(|side| ((side as f64 / CELL).ceil() as usize).max(WINDOW)));
     for point in points {
         let at = map.index(point.map(|own| own / CELL));
@@ -40,7 +40,7 @@ pub fn map_of(points: &[Point], pixels: [usize; 2]) -> Map {
 }
 
 /// Whether each cell was attended to: by at least half as much as the very middle of a lone click.
-pub fn attended(map: &Map) -> Vec<bool> {
+pub(crate) fn attended(map: &Map) -> Vec<bool> {
     let least = (0.5 / (std::f64::consts::TAU * (SIGMA / CELL).powi(2))) as f32;
     map.values.iter().map(|&value| value >= least).collect()
 }
@@ -176,7 +176,7 @@ impl Viewing {
 }
 
 /// The mean maps of the [`GROUPS`] among some people, each with their standing.
-pub fn group_maps<'a>(
+pub(crate) fn group_maps<'a>(
     size: [usize; 2],
     members: impl Iterator<Item = (&'a Viewing, &'a Map, Option<f64>)>,
 ) -> [Map; 4] {
@@ -207,7 +207,7 @@ pub(crate) fn features(
 
 impl Case {
     /// The map of each viewing.
-    pub fn maps(&self) -> Vec<Map> {
+    pub(crate) fn maps(&self) -> Vec<Map> {
         self.viewings
             .par_iter()
             .map(|viewing| map_of(&viewing.points, [self.picture.width, self.picture.height]))
@@ -216,7 +216,7 @@ impl Case {
 
     /// For each set of standings, the features of each viewing. People without a standing are in no group, and each person is
     /// compared with the groups of the other folds.
-    pub fn features(&self, standings: &[Vec<Option<f64>>]) -> Vec<Vec<Features>> {
+    pub(crate) fn features(&self, standings: &[Vec<Option<f64>>]) -> Vec<Vec<Features>> {
         let (maps, size) = (self.maps(), map_of(&[], [self.picture.width, self.picture.height]).size());
         let prepared: Vec<_> = maps.par_iter().map(Prepared::new).collect();
         let under = |standings: &Vec<Option<f64>>| {

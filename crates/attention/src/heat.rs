@@ -3,12 +3,14 @@
 use scene::palette::ramp;
 use scene::{Anchor, Bitmap, Color, Font, Role, Scene};
 
-use crate::Map;
+use crate::{Map, fitted};
 
 const HEAT: [Color; 5] =
     [Color::WHITE, Color::hex(0xfff0b3), Color::hex(0xffc24d), Color::hex(0xfa7d3c), Color::hex(0xe8384f)];
 /// Orange where the second of two has more, and purple where the first has.
 const DIFFERENCE: [Color; 3] = [Color::hex(0xf08c1a), Color::WHITE, Color::hex(0x9a5fd0)];
+/// Three panels of the largest picture that can be read would take gigabytes.
+const LONGEST_PANEL: usize = 4000;
 
 fn painted(map: &Map, [width, height]: [usize; 2], stops: &[Color], share: impl Fn(f32) -> f32) -> Bitmap {
     let colors: [[u8; 3]; 256] = std::array::from_fn(|level| ramp(stops, level as f64 / 255.0).0);
@@ -52,6 +54,8 @@ pub fn overlay(picture: &Bitmap, map: &Map) -> Bitmap {
 
 /// Two named heat maps on one scale, and their difference, side by side.
 pub fn compared(picture: &Bitmap, [(one, first), (other, second)]: [(&str, &Map); 2]) -> Result<Bitmap, scene::Error> {
+    let smaller = (picture.width.max(picture.height) > LONGEST_PANEL).then(|| fitted(picture, LONGEST_PANEL as f64));
+    let picture = smaller.as_ref().unwrap_or(picture);
     let (size, most, mut difference) = ([picture.width, picture.height], first.max().max(second.max()), first.clone());
     difference.add(second, -1.0);
     // A slight difference stays pale.

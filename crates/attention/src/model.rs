@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use scene::Rect;
 use serde::{Deserialize, Serialize};
 
 use crate::cues::{CUES, SIGMA};
-use crate::{Error, Lit2Sal, Literacy, Map, Part, Result, Sight, stored};
+use crate::{Error, Literacy, Look, Map, Result, Sight, stored};
 
 /// The name of a model's file in its folder.
 pub const FILE: &str = "look.json";
@@ -21,54 +20,6 @@ pub struct Model {
     pub charts: usize,
     /// The weights, by the cues' names.
     pub weights: Vec<(String, f64)>,
-}
-
-/// Where readers are predicted to look.
-#[derive(Debug, Clone)]
-pub struct Look {
-    /// The share of attention in each cell.
-    pub map: Map,
-    /// The share on each of [`Part::ALL`].
-    pub shares: [f64; 5],
-    /// What the prediction rests on.
-    pub basis: String,
-    scale: f64,
-}
-
-impl Look {
-    /// Divides a map among the parts, and shifts it for a literacy.
-    pub(crate) fn new(sight: &Sight, mut map: Map, literacy: Option<Literacy>, basis: String) -> Self {
-        let mut shares = [0.0; 5];
-        // A cell's attention is divided among the parts by how near it is to each. Far from all, it is the marks'.
-        let nearness = Part::ALL.map(|(_, part)| {
-            let mut own = sight.text(part);
-            own.add(&sight.marks, if part == Part::Marks { 0.5 } else { 0.0 });
-            own.blurred(SIGMA)
-        });
-        let factors = Part::ALL.map(|(_, part)| literacy.map_or(1.0, |literacy| literacy.factor(part)));
-        for (at, value) in map.values.iter_mut().enumerate() {
-            let near = Part::ALL.map(|(_, part)| {
-                f64::from(nearness[part as usize].values[at]) + if part == Part::Marks { 1e-3 } else { 0.0 }
-            });
-            let own: [f64; 5] =
-                std::array::from_fn(|part| f64::from(*value) * near[part] / near.iter().sum::<f64>() * factors[part]);
-            shares.iter_mut().zip(own).for_each(|(share, own)| *share += own);
-            *value = own.iter().sum::<f64>() as f32;
-        }
-        Self {
-            shares: shares.map(|share| share / shares.iter().sum::<f64>()),
-            map: map.normalised(),
-            basis,
-            scale: sight.scale,
-        }
-    }
-
-    /// The share of attention that falls on some rectangles of the picture, or within a glance of them.
-    pub fn share_near(&self, rects: &[Rect]) -> f64 {
-        let mut near = Map::new(self.map.size());
-        rects.iter().for_each(|&rect| near.fill(crate::sight::scaled(rect, self.scale).grown(1.5 * SIGMA), 1.0));
-        near.values.iter().zip(&self.map.values).map(|(near, share)| f64::from(near.min(1.0) * share)).sum()
-    }
 }
 
 impl Model {
@@ -89,7 +40,7 @@ impl Model {
         serde_json::from_str(include_str!("../weights/look.json")).expect("the embedded model is valid")
     }
 
-    fn load(path: &Path) -> Result<Self> {
+    pub(crate) fn load(path: &Path) -> Result<Self> {
         let model: Self = stored::record(path)?;
         match model
             .weights
@@ -141,29 +92,5 @@ impl Model {
         ];
         let basis = Vec::from_iter(basis.into_iter().filter(|sentence| !sentence.is_empty())).join(" ");
         Look::new(sight, self.mix(sight, &sight.cues()), literacy, basis)
-    }
-}
-
-/// Either kind of model.
-#[allow(missing_docs, reason = "the names say it all")]
-pub enum Predictor {
-    Cues(Model),
-    Trained(Box<Lit2Sal>),
-}
-
-impl Default for Predictor {
-    fn default() -> Self {
-        Self::Cues(Model::embedded())
-    }
-}
-
-impl Predictor {
-    /// Whichever a folder holds.
-    pub fn load(folder: &Path) -> Result<Self> {
-        Ok(if folder.join(FILE).exists() {
-            Self::Cues(Model::load(&folder.join(FILE))?)
-        } else {
-            Self::Trained(Lit2Sal::load(folder)?.into())
-        })
     }
 }

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use stats::{Mca, Regression};
 
-use crate::cohort::Sheet;
+use crate::sheet::Sheet;
 use crate::{Result, Test};
 
 const MOST_DEGREE: usize = 6;
@@ -78,11 +78,9 @@ impl Item {
     /// A table with a row for each answer: `participant`, `test`, `item`, `correct` and perhaps the number of `options`.
     pub fn read(path: &Path) -> Result<Vec<Self>> {
         let sheet = Sheet::open(path)?;
-        let (people, mut items) = (
-            (0..sheet.0.rows).map(|row| sheet.text(row, "participant")).collect::<Result<IndexSet<_>>>()?,
-            IndexMap::new(),
-        );
-        for row in 0..sheet.0.rows {
+        let (people, mut items) =
+            (sheet.rows().map(|row| sheet.name(row, "participant")).collect::<Result<IndexSet<_>>>()?, IndexMap::new());
+        for row in sheet.rows() {
             let (test, name, options) = (
                 sheet.text(row, "test")?,
                 sheet.text(row, "item")?,

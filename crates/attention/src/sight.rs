@@ -61,9 +61,7 @@ pub(crate) fn scaled(rect: Rect, scale: f64) -> Rect {
 
 fn asks(question: &[String]) -> Option<[bool; 2]> {
     let has = |list: &str| {
-        let words =
-            include_str!("../data/words.txt").lines().filter_map(|line| line.strip_prefix(list)?.strip_prefix(": "));
-        words.flat_map(|words| words.split(", ")).any(|word| question.iter().any(|own| own == word))
+        table::list(include_str!("../data/words.txt"), list).any(|word| question.iter().any(|own| own == word))
     };
     (!question.is_empty() && !has("open")).then(|| ["high", "low"].map(has))
 }

@@ -13,6 +13,9 @@ use crate::{Error, Figure, Literacy, LiteracyTest, Look, LookModel, LookPredicto
 
 /// What gets less than this share of a novice's attention is called likely to be missed. It is a judgement.
 const MISSED: f64 = 0.06;
+/// The endings of pictures. Those that cannot be read are here too, so that they are refused as pictures and not as text.
+const PICTURES: [&str; 11] =
+    [".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic"];
 
 /// A chart, or a picture of one.
 #[derive(Debug, Clone)]
@@ -56,7 +59,7 @@ pub struct Missed {
 impl Viewed {
     /// Opens a PNG or JPEG, or else a saved chart or a specification.
     pub fn open(path: &Path, reach: Reach) -> Result<Self> {
-        if by_ending(path, &[(".png", ()), (".jpg", ()), (".jpeg", ())]).is_err() {
+        if by_ending(path, &PICTURES.map(|ending| (ending, ()))).is_err() {
             return Ok(Self::Chart(Figure::open(path, reach)?.into()));
         }
         let bytes = std::fs::read(path).map_err(|error| Error::file(path, error))?;

@@ -47,11 +47,7 @@ pub(super) fn find(planes: &Planes) -> Vec<Rect> {
     let mut members = vec![Vec::new(); groups.len()];
     letters.iter().for_each(|letter| members[owners[letter.pixels[0] as usize]].push(letter));
     let text = |letters: Vec<&super::blobs::Blob>| {
-        let rect = Rect::around(
-            letters
-                .iter()
-                .flat_map(|letter| [[letter.rect.left, letter.rect.top], [letter.rect.right, letter.rect.bottom]]),
-        );
+        let rect = super::around(letters.iter().map(|letter| letter.rect));
         // Dots and dashes are solid, and letters are not.
         let is_written = letters
             .iter()

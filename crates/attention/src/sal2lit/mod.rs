@@ -84,7 +84,7 @@ impl Sal2Lit {
             Ok((at.to_string(), candle_core::Tensor::from_slice(&map.values, (map.height, map.width), &Device::Cpu)?))
         };
         let groups = Weights::of(self.groups.iter().flatten().enumerate().map(tensor).collect::<Result<_>>()?)?;
-        Ok([format!("{:#}\n", serde_json::json!(self.record)).into(), self.weights.to_bytes()?, groups.to_bytes()?])
+        Ok([stored::written(&self.record), self.weights.to_bytes()?, groups.to_bytes()?])
     }
 
     /// From its folder.

@@ -109,6 +109,47 @@ fn any_picture_gives_shares_that_add_up() {
 }
 
 #[test]
+fn a_folder_of_points_is_joined_to_its_own_questions_and_scores() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("images")).unwrap();
+    let picture = Bitmap { width: 9, height: 9, pixels: vec![[255; 3]; 81] };
+    fs::write(folder.path().join("images/bar.png"), picture.to_png().unwrap()).unwrap();
+    let files = [
+        ("points.csv", "Image,Task,Participant,X,Y,Correct\nbar.png,a,p1,1,2,Yes\nbar.png,a,p2,3,4,no\n"),
+        ("tasks.csv", "image,task,question\nbar.png,a,Which is highest?\nbar.png,b,Which is lowest?\n"),
+        ("scores.csv", ",participant,vlat,Remarks\n0,p2,0.5,late\n1,p1,0.75,\n"),
+    ];
+    let read = |file: &str, old: &str, new: &str| {
+        for (name, text) in files {
+            fs::write(folder.path().join(name), if name == file { text.replace(old, new) } else { text.into() })
+                .unwrap();
+        }
+        attention::Cohort::of_folder(folder.path())
+    };
+    let cohort = read("", "", "").unwrap();
+    assert_eq!(cohort.cases[0].question, "Which is highest?");
+    assert_eq!(Vec::from_iter(cohort.cases[0].viewings.iter().map(|own| own.is_correct)), [Some(true), Some(false)]);
+    assert_eq!(json!(Vec::from_iter(cohort.scores)), json!([["vlat", [0.75, 0.5]]]));
+    let faults = [
+        ("points.csv", "p2", "", "row 2 of the data has no participant"),
+        ("points.csv", ",a,", ",,", "bar.png has several tasks"),
+        ("tasks.csv", "bar", "pie", "no row has the image"),
+        ("scores.csv", ",p", ",P", "no participant in it has any point"),
+    ];
+    for (file, old, new, expected) in faults {
+        let message = read(file, old, new).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn the_panels_of_a_comparison_have_a_greatest_size() {
+    let viewed = Viewed::Picture(Bitmap { width: 5, height: 5000, pixels: vec![[255; 3]; 25_000] });
+    let (_, png) = viewed.compare(&Gaze::default(), LiteracyTest::Calvi).unwrap();
+    assert_eq!(Bitmap::decode(&png).unwrap().width, 3 * 4);
+}
+
+#[test]
 fn the_start_of_a_cut_axis_is_likely_to_be_missed() {
     let bars = |domain: Value| {
         let encoding = json!({"x": {"field": "a", "type": "nominal"}, "y": {"field": "b", "type": "quantitative", "scale": {"domain": domain}}});
