@@ -43,8 +43,7 @@ impl Scene {
                 None => groups.push((shape.role, vec![item(shape, datum)])),
             }
         }
-        let groups =
-            groups.into_iter().map(|(role, items)| json!({"role": format!("{role:?}").to_lowercase(), "items": items}));
+        let groups = groups.into_iter().map(|(role, items)| json!({"role": role.name(), "items": items}));
         json!({"width": self.width, "height": self.height, "title": self.title, "groups": Value::from_iter(groups)})
     }
 }

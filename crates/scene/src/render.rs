@@ -12,6 +12,9 @@ use crate::svg::Svg;
 use crate::text::{FAMILY, FILES, is_embedded};
 use crate::{Bitmap, Error, Geometry, Scene, Shape, raster};
 
+/// A picture takes seven bytes a pixel while it is made.
+const MOST_PIXELS: u64 = 250_000_000;
+
 static EMBEDDED: LazyLock<Arc<Database>> = LazyLock::new(|| {
     let mut fonts = Database::new();
     FILES.iter().for_each(|&file| drop(fonts.load_font_source(fontdb::Source::Binary(Arc::new(file)))));
@@ -86,6 +89,11 @@ impl Scene {
     /// The same as pixels.
     pub fn to_bitmap(&self, scale: f64) -> Result<Bitmap, Error> {
         let (width, height) = ((self.width * scale).round() as u32, (self.height * scale).round() as u32);
+        if u64::from(width) * u64::from(height) > MOST_PIXELS {
+            return Err(failed(format!(
+                "{width} by {height} pixels are over the limit of 250 million; write it as SVG or PDF"
+            )));
+        }
         let mut pixels = Pixmap::new(width, height).ok_or_else(|| failed("it has no area"))?;
         pixels.fill(resvg::tiny_skia::Color::WHITE);
         for run in self.shapes.chunk_by(|a, b| raster::is_batch(a) == raster::is_batch(b)) {

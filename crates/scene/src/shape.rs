@@ -98,6 +98,13 @@ pub enum Role {
     Edge,
 }
 
+impl Role {
+    /// Its name as a class in SVG and as a group in a scene graph.
+    pub(crate) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 /// Where a shape is.
 #[derive(Debug, Clone)]
 pub enum Geometry {

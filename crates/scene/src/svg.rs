@@ -146,7 +146,7 @@ impl Display for Svg<'_> {
             writeln!(f, r##"<rect width="{width}" height="{height}" fill="#ffffff"/>"##)?;
         }
         for run in self.shapes.chunk_by(|a, b| a.role == b.role) {
-            writeln!(f, r#"<g class="{}">"#, format!("{:?}", run[0].role).to_lowercase())?;
+            writeln!(f, r#"<g class="{}">"#, run[0].role.name())?;
             run.iter().try_for_each(|one| shape(f, one, self.is_tagged))?;
             writeln!(f, "</g>")?;
         }
