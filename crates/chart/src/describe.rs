@@ -70,12 +70,11 @@ impl Plot {
         };
         if mark == Mark::Point {
             let span = |channel: &crate::Channel, pick: fn(&Datum) -> &table::Value| {
-                let plain = crate::Channel { step: None, ..channel.clone() };
                 Some(format!(
                     "{} runs from {} to {}",
                     channel.title,
-                    plain.label(rows.iter().map(pick).min()?),
-                    plain.label(rows.iter().map(pick).max()?)
+                    channel.point_label(rows.iter().map(pick).min()?),
+                    channel.point_label(rows.iter().map(pick).max()?)
                 ))
             };
             let spans: Vec<String> = span(&self.channels.x, |datum| &datum.x)

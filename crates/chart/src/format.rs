@@ -20,7 +20,7 @@ pub(crate) fn with_unit(number: String, unit: Option<&str>) -> String {
 }
 
 /// A time, or the period of `unit` that starts at it.
-pub(crate) fn date(time: i64, unit: Option<TimeUnit>) -> String {
+pub fn date(time: i64, unit: Option<TimeUnit>) -> String {
     let at = datetime(time);
     let pattern = match unit {
         Some(TimeUnit::Year) => "%Y",

@@ -15,8 +15,9 @@ mod spec;
 
 pub use error::Error;
 pub use export::saved::Saved;
-pub use import::{Loader, Origin};
-pub use naming::{Name, filter_phrase};
+pub use format::date;
+pub use import::{Loader, Origin, check_json_size};
+pub use naming::{Name, capitalized, series};
 pub use plot::{Arrangement, Channel, Channels, Datum, LeftOut, Plot, Repair};
 pub use spec::{
     Axis, BarLayout, Bin, Chart, Encoding, Field, Finish, Glyph, Layer, Mark, Order, Orientation, Sort, Style,

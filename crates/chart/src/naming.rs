@@ -55,13 +55,14 @@ impl Name {
     }
 }
 
-pub(crate) fn capitalized(text: &str) -> String {
+/// The text with its first letter in upper case.
+pub fn capitalized(text: &str) -> String {
     let mut chars = text.chars();
     chars.next().map(|first| first.to_uppercase().chain(chars).collect()).unwrap_or_default()
 }
 
 /// "a, b and c".
-pub(crate) fn series(items: &[String], conjunction: &str) -> String {
+pub fn series(items: &[String], conjunction: &str) -> String {
     match items {
         [] => String::new(),
         [only] => only.clone(),
@@ -164,7 +165,7 @@ fn group_phrase(group: &[Condition]) -> Vec<String> {
 }
 
 /// A filter in words: "origin is Europe or Japan and year is at least 1975".
-pub fn filter_phrase(filter: &Filter) -> String {
+fn filter_phrase(filter: &Filter) -> String {
     let Some(first) = filter.0.first() else { return String::new() };
     let shared: Vec<Condition> =
         first.iter().filter(|condition| filter.0.iter().all(|group| group.contains(condition))).cloned().collect();
@@ -204,7 +205,7 @@ impl Chart {
     pub(crate) fn phrase(&self, field: &Field, is_trivial: bool) -> String {
         let subject = self.subject(field);
         let says_so = subject.split(' ').next().is_some_and(|word| is_listed("aggregated", word));
-        let is_ratio = self.formula(field).is_some_and(|formula| formula.is_ratio());
+
         match field.aggregate {
             None => match field.time_unit {
                 Some(unit)
@@ -223,7 +224,7 @@ impl Chart {
             Some(Aggregate::Distinct) => format!("number of different {subject} values"),
             Some(_) if field.share => format!("share of {subject}"),
             Some(_) if is_trivial => subject,
-            Some(Aggregate::Sum | Aggregate::Mean) if is_ratio => subject,
+            Some(Aggregate::Sum | Aggregate::Mean) if self.is_ratio(field) => subject,
             Some(Aggregate::Sum) if subject.starts_with("total") => subject,
             Some(Aggregate::Sum) if says_so => format!("sum of {subject}"),
             Some(Aggregate::Sum) => format!("total {subject}"),
@@ -278,8 +279,9 @@ impl Chart {
             let words = if sort.by == Axis::Y { ["bottom", "top"] } else { ["first", "last"] };
             title += &format!(", {} {limit}", words[usize::from(sort.order == Order::Desc)]);
         }
-        let bounds: Vec<Condition> =
-            self.having().map(|(op, bound)| Condition::new(&phrase(layer.measure()), op, bound)).collect();
+        // It is the amount that is tested, even where its share is drawn.
+        let tested = phrase(&Field { share: false, ..layer.measure().clone() });
+        let bounds: Vec<Condition> = self.having().map(|(op, bound)| Condition::new(&tested, op, bound)).collect();
         let conditions = [filter_phrase(&self.filter()), group_phrase(&bounds).join(" and ")];
         let conditions: Vec<String> = conditions.into_iter().filter(|text| !text.is_empty()).collect();
         let conditions = conditions.join(" and ");

@@ -347,10 +347,14 @@ impl Chart {
         Some(computed.unwrap_or_else(|| column.into()))
     }
 
+    /// Whether a field is one quantity divided by another.
+    pub fn is_ratio(&self, field: &Field) -> bool {
+        self.formula(field).is_some_and(|formula| formula.is_ratio())
+    }
+
     /// Whether the values of a field's groups add up to that of the whole.
     pub fn is_additive(&self, field: &Field) -> bool {
-        matches!(field.aggregate, Some(Aggregate::Count | Aggregate::Sum))
-            && !self.formula(field).is_some_and(|formula| formula.is_ratio())
+        matches!(field.aggregate, Some(Aggregate::Count | Aggregate::Sum)) && !self.is_ratio(field)
     }
 
     /// The layout that a layer's bars or areas are drawn in.

@@ -30,26 +30,25 @@ impl Figure {
 
     /// The same, with a say in where a specification's data may come from.
     pub fn open(path: impl AsRef<Path>, reach: Reach) -> Result<Self> {
-        Self::open_within(path.as_ref(), reach, &|_| true)
+        Self::of_file(path.as_ref(), &|url| source::data(path.as_ref(), url, reach))
     }
 
-    /// The same, where its data must also be a file that `allows` accepts.
+    /// As [`load`](Self::load) does, where a specification's data must also be a file that `allows` accepts.
     pub fn open_with(path: &Path, allows: &dyn Fn(&Path) -> bool) -> Result<Self> {
-        Self::open_within(path, Reach::Folder, allows)
+        Self::of_file(path, &|url| match allows(&path.with_file_name(url)) {
+            true => source::data(path, url, Reach::Folder),
+            false => Err("it is no file that may be read".into()),
+        })
     }
 
-    fn open_within(path: &Path, reach: Reach, allows: &dyn Fn(&Path) -> bool) -> Result<Self> {
+    /// Notes each file that is read, so that no output is written over one.
+    fn of_file(path: &Path, loader: chart::Loader) -> Result<Self> {
         let files = RefCell::new(vec![path.to_owned()]);
         let text = source::read(path).map_err(|cause| Error::file(path, cause))?;
-        let loader = |url: &str| {
+        let figure = Self::parse(path, &text, &|url| {
             files.borrow_mut().push(path.with_file_name(url));
-            if allows(&path.with_file_name(url)) {
-                source::data(path, url, reach)
-            } else {
-                Err("it is no file that may be read".into())
-            }
-        };
-        let figure = Self::parse(path, &text, &loader)?;
+            loader(url)
+        })?;
         Ok(Self { files: files.take(), ..figure })
     }
 
@@ -61,6 +60,7 @@ impl Figure {
         let loaded = if is_saved {
             Saved::from_json(text)
         } else {
+            chart::check_json_size(text).map_err(|error| Error::file(path, error))?;
             let spec = serde_json::from_str(text).map_err(|error| {
                 Error::file(path, format!("it is neither a saved chart nor a Vega-Lite specification: {error}"))
             })?;
@@ -80,7 +80,7 @@ impl Figure {
 
     /// About how much memory its rows take.
     pub fn bytes(&self) -> usize {
-        size_of_val(self.plot.rows())
+        self.plot.bytes()
     }
 
     pub(crate) fn with_plot(&self, plot: Plot) -> Self {

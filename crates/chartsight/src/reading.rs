@@ -96,13 +96,17 @@ impl Figure {
 
     /// The likeliest takeaway.
     pub fn takeaway(&self) -> Option<Takeaway> {
-        takeaway::read(&self.plot, &self.plot.scene(), &TakeawayModel::embedded(), 1).takeaways.pop()
+        self.takeaway_in(&self.plot.scene())
+    }
+
+    fn takeaway_in(&self, scene: &scene::Scene) -> Option<Takeaway> {
+        takeaway::read(&self.plot, scene, &TakeawayModel::embedded(), 1).takeaways.pop()
     }
 
     /// The chart's picture, whose description begins with its likeliest takeaway.
     pub(crate) fn described_scene(&self) -> scene::Scene {
         let mut scene = self.plot.scene();
-        if let Some(top) = takeaway::read(&self.plot, &scene, &TakeawayModel::embedded(), 1).takeaways.pop() {
+        if let Some(top) = self.takeaway_in(&scene) {
             scene.description = format!("{} {}", top.text, scene.description);
         }
         scene

@@ -55,7 +55,8 @@ fn report(Reading { takeaways, basis, problems, missed, want, advice, .. }: &Rea
 pub fn run(Arguments { chart, want, top, model, write, open }: Arguments, json: bool) -> Outcome {
     let (figure, outputs) = open.figure(&chart, &write, &[])?;
     let reading = figure.read(&Question { top, want, model: chartsight::load_takeaways(model.as_deref())? })?;
-    let (shown, mut warnings) = (if reading.want.is_some() { reading.ways.first() } else { Some(&figure) }, Vec::new());
+    let shown = if reading.want.is_some() { reading.ways.first() } else { Some(&figure) };
+    let mut warnings = figure.plot.warnings().to_vec();
     shown.map(|figure| outputs.write(figure, &mut warnings)).transpose()?;
     warnings.iter().for_each(|warning| terminal::say("warning", warning));
     terminal::print(&if json { reading.to_json().to_string() } else { report(&reading) })?;

@@ -36,7 +36,7 @@ pub fn run(Arguments { chart, data, layout, write, open, read, finish }: Argumen
             let progress = terminal::progress(&format!("Reading {}", path.display()));
             saved.replot(&flags::open(&path, &saved.read_options(&read.into()), &progress)?, &style)?
         }
-        None => Charts { charts: vec![saved.styled(&style)?], warnings: Vec::new() },
+        None => Charts { warnings: saved.plot.warnings().to_vec(), charts: vec![saved.styled(&style)?] },
     };
     let figure = &layout.into_iter().try_fold(charts.remove(0), |figure, layout| figure.laid_out(layout))?;
     outputs.write(figure, &mut warnings)?;

@@ -6,9 +6,11 @@ use scene::{Color, Geometry, Legend, Rect, Role, Shape};
 use super::marks::point;
 use super::palette::Colors;
 use crate::format::{grouped, round_step};
-use crate::{Channel, Mark, Plot};
+use crate::{Mark, Plot};
 
-const MOST_ENTRIES: usize = 14;
+/// The most entries for series that have an order, and for those that have none.
+const MOST_ORDERED: usize = 14;
+const MOST_NAMED: usize = 30;
 
 fn swatch(legend: &mut Legend, label: &str, color: Color, mark: Mark) {
     match mark {
@@ -18,11 +20,6 @@ fn swatch(legend: &mut Legend, label: &str, color: Color, mark: Mark) {
             Shape::filled(Role::Legend, Geometry::Rect(Rect::between(at, at).grown(6.0)), color)
         }),
     }
-}
-
-fn end_label(channel: &Channel, end: f64) -> String {
-    let value = if channel.storage == table::Storage::Time { table::Value::Time(end as i64) } else { end.into() };
-    Channel { step: None, ..channel.clone() }.label(&value)
 }
 
 /// Draws the keys at the top of `room`, and returns the height that they took. With `is_labelled`, the series that
@@ -35,7 +32,7 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, is_labelled: bool, room: Rect, 
     match (plot.color_channel().filter(|_| !repeats_axis), colors) {
         (Some(channel), Colors::Ramp { stops, ends }) => {
             legend.name(&channel.title);
-            legend.ramp(stops, ends.map(|end| end_label(channel, end)));
+            legend.ramp(stops, ends.map(|end| channel.point_label(&channel.value(end))));
         }
         (Some(channel), Colors::Series { colors, named, .. }) => {
             let domain = channel.domain.as_deref().unwrap_or_default();
@@ -45,9 +42,15 @@ pub(super) fn draw(plot: &Plot, colors: &Colors, is_labelled: bool, room: Rect, 
                     legend.name(&channel.title);
                 }
                 // Of many ordered series, evenly spaced ones are enough to read the ramp by.
-                let stride = shown.div_ceil(MOST_ENTRIES).max(1);
-                for index in (0..shown).filter(|index| index % stride == 0 || index + 1 == shown) {
+                let (listed, stride) = match channel.is_ordered() {
+                    true => (shown, shown.div_ceil(MOST_ORDERED).max(1)),
+                    false => (shown.min(MOST_NAMED), 1),
+                };
+                for index in (0..listed).filter(|index| index % stride == 0 || index + 1 == listed) {
                     swatch(&mut legend, &channel.label(&domain[index]), colors[index], plot.mark());
+                }
+                if listed < shown {
+                    legend.name(&format!("and {} more", grouped(&(shown - listed).to_string())));
                 }
             }
             if shown < domain.len() {

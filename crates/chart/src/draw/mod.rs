@@ -32,9 +32,7 @@ impl Plot {
         // Under an author's own title, the reader is still told what is plotted and how it was filtered.
         let mut page = Page::new(width, self.title(), (self.title() != self.headline).then_some(&self.headline));
 
-        let source =
-            style.source.iter().map(|source| format!("Source: {}", source.trim_start_matches("Source:").trim()));
-        page.note(self.notes.iter().cloned().chain(source));
+        page.note(self.notes.iter().cloned().chain(self.source_line()));
 
         let room = page.room(style.height.map(f64::from));
         let bottom = if self.layers.iter().all(Vec::is_empty) {

@@ -63,7 +63,7 @@ impl Colors {
             true => palette[index],
             false => REST,
         };
-        let places = domain.iter().cloned().zip(0..).collect();
+        let places = channel.places();
         Self::Series { places, colors: (0..domain.len()).map(color).collect(), named, by_x: plot.mark() == Mark::Arc }
     }
 

@@ -28,6 +28,11 @@ pub(super) fn list(items: impl IntoIterator<Item = String>) -> String {
     Vec::from_iter(items).join(", ")
 }
 
+/// A number on a channel, in days if that holds times.
+pub(super) fn in_days(channel: &Channel, number: f64) -> f64 {
+    number / if channel.storage == table::Storage::Time { table::TimeUnit::Date.length() } else { 1.0 }
+}
+
 /// The labels of a channel's categories, each different from the others, and the place of each category.
 pub(super) struct Levels {
     pub labels: Vec<String>,
@@ -43,7 +48,7 @@ impl Levels {
             let earlier = *uses.entry(label.clone()).and_modify(|count| *count += 1).or_default();
             label + &" ".repeat(earlier)
         };
-        Some(Self { labels: domain.iter().map(label).collect(), places: domain.iter().cloned().zip(0..).collect() })
+        Some(Self { labels: domain.iter().map(label).collect(), places: channel.places() })
     }
 
     pub fn place(&self, value: &Value) -> Option<usize> {
@@ -76,8 +81,8 @@ impl Plot {
     /// The lines under the title.
     pub(super) fn small_print(&self) -> Vec<String> {
         let subtitle = (self.title() != self.headline).then(|| self.headline.clone());
-        let source = self.chart.style.source.iter().map(|source| format!("Source: {source}"));
-        subtitle.into_iter().chain(self.notes.clone()).chain(source).collect()
+
+        subtitle.into_iter().chain(self.notes.clone()).chain(self.source_line()).collect()
     }
 
     /// The names of the x and the y field's axes.
@@ -93,7 +98,7 @@ impl Plot {
     pub(super) fn reach(&self, channel: &Channel, pick: fn(&Datum) -> &Value) -> f64 {
         let [below, above] =
             crate::draw::reach(channel, self.rows().iter().filter_map(|datum| pick(datum).number()), self.dense);
-        (below + above) / if channel.storage == table::Storage::Time { table::TimeUnit::Date.length() } else { 1.0 }
+        in_days(channel, below + above)
     }
 
     /// The middle of a datum's mark on a continuous axis.

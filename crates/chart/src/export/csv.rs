@@ -22,7 +22,7 @@ impl Plot {
             channels.y.title.clone()
         };
         let named = |name: &str| Some(name.to_owned());
-        let columns: [(Option<String>, Pick); 13] = [
+        let columns: [(Option<String>, Pick); 17] = [
             (title(&channels.facet), Box::new(|datum| Some(datum.facet.clone()))),
             (Some(channels.x.title.clone()), Box::new(|datum| Some(datum.x.clone()))),
             (end(&channels.x), Box::new(|datum| Some(channels.x.bin_end(datum.x.number()?).into()))),
@@ -30,6 +30,10 @@ impl Plot {
             (Some(y), Box::new(|datum| Some(datum.y.clone()))),
             (end(&channels.y), Box::new(|datum| Some(channels.y.bin_end(datum.y.number()?).into()))),
             (title(&channels.size), Box::new(|datum| Some(datum.size.clone()))),
+            (named("Detail"), Box::new(|datum| Some(datum.detail.clone()).filter(|detail| !detail.is_null()))),
+            (named("Text"), Box::new(|datum| Some(datum.text.clone()).filter(|text| !text.is_null()))),
+            (named("From"), Box::new(|datum| Some(channels.y.value(datum.span?[0])))),
+            (named("To"), Box::new(|datum| Some(channels.y.value(datum.span?[1])))),
             (named("Share"), Box::new(|datum| Some(datum.share?.into()))),
             (named("Lowest"), Box::new(|datum| Some(datum.range?[0].into()))),
             (named("Lower quartile"), Box::new(|datum| Some(datum.quartiles?[0].into()))),

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use table::{Storage, Value};
 
-use super::code::{Levels, list, palette, string};
+use super::code::{Levels, in_days, list, palette, string};
 use crate::draw::{Colors, stack};
-use crate::{Axis, BarLayout, Channel, Datum, Layer, Mark, Plot, Result};
+use crate::{Axis, BarLayout, Datum, Layer, Mark, Plot, Result};
 
 const PREAMBLE: &str = "\
 import sys
@@ -153,10 +153,6 @@ impl Script<'_> {
         calls.extend(is_backwards.then(|| format!("{name}axis.set_inverted(True)")));
         calls
     }
-}
-
-fn in_days(channel: &Channel, number: f64) -> f64 {
-    number / if channel.storage == Storage::Time { table::TimeUnit::Date.length() } else { 1.0 }
 }
 
 impl Plot {

@@ -10,7 +10,7 @@ const FORMAT: &str = "chartsight.chart";
 const VERSION: u64 = 2;
 
 /// A chart as it is stored: its plot, and how to read another file of the same kind for it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Saved {
     /// The conventions that the user stated for the table: types, the order of dates and the decimal mark.
     pub read: ReadOptions,
@@ -19,12 +19,21 @@ pub struct Saved {
     pub plot: Plot,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    format: String,
+#[derive(Serialize)]
+struct Versioned<'a> {
+    format: &'a str,
     version: u64,
     #[serde(flatten)]
-    content: T,
+    content: &'a Saved,
+}
+
+/// What stands beside the plot. It is read apart, since a flattened plot would be held in memory twice.
+#[derive(Deserialize)]
+struct Head {
+    format: String,
+    version: u64,
+    #[serde(default)]
+    read: serde_json::Value,
 }
 
 impl Saved {
@@ -41,24 +50,22 @@ impl Saved {
 
     /// The file's text.
     pub fn to_json(&self) -> String {
-        let file = Versioned { format: FORMAT.into(), version: VERSION, content: self };
+        let file = Versioned { format: FORMAT, version: VERSION, content: self };
         serde_json::to_string_pretty(&file).expect("a chart has only string keys") + "\n"
     }
 
     /// Reads a file's text.
     pub fn from_json(text: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Anything {}
         let text = text.trim_start_matches('\u{feff}');
         let not_saved = |error: serde_json::Error| Error::NotSaved(error.to_string());
-        let Versioned { format, version, content: Anything {} } = serde_json::from_str(text).map_err(not_saved)?;
+        let Head { format, version, read } = serde_json::from_str(text).map_err(not_saved)?;
         if format != FORMAT {
             return Err(Error::NotSaved(format!("its format is \"{format}\"")));
         } else if version > VERSION {
             return Err(Error::Newer { found: version, known: VERSION });
         }
-        let mut saved: Self = serde_json::from_str(text).map_err(not_saved)?;
-        saved.plot.restore()?;
-        Ok(saved)
+        let mut plot: Plot = serde_json::from_str(text).map_err(not_saved)?;
+        plot.restore()?;
+        Ok(Self { read: serde_json::from_value(read).map_err(not_saved)?, plot })
     }
 }

@@ -69,14 +69,8 @@ impl Plot {
 
     fn sparklines(&self) -> Vec<String> {
         let (rows, channels) = (self.rows(), &self.channels);
-        let place = |datum: &Datum| {
-            channels
-                .x
-                .domain
-                .as_ref()
-                .map_or(datum.x.number(), |domain| Some(domain.iter().position(|x| *x == datum.x)? as f64))
-                .unwrap_or(0.0)
-        };
+        let places = channels.x.places();
+        let place = |datum: &Datum| places.get(&datum.x).map(|&place| place as f64).or(datum.x.number()).unwrap_or(0.0);
         let (across, up) = (bounds(rows.iter().map(place)), bounds(rows.iter().filter_map(Datum::drawn)));
         let width = rows.iter().map(|datum| &datum.x).collect::<foldhash::HashSet<_>>().len().min(WIDTH);
         let mut series = IndexMap::<String, Vec<&Datum>>::new();
@@ -107,7 +101,7 @@ impl Plot {
                 format!(
                     "{} ({})",
                     self.reading(datum),
-                    Channel { step: channels.x.step.filter(|_| !self.dense), ..channels.x.clone() }.label(&datum.x)
+                    if self.dense { channels.x.point_label(&datum.x) } else { channels.x.label(&datum.x) }
                 )
             };
             (name.clone(), format!("{}  {} to {}", sums.iter().map(glyph).collect::<String>(), end(first), end(last)))
@@ -126,7 +120,7 @@ impl Plot {
             cells[y / 4][x / 2] |= [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]][y % 4][x % 2];
         }
         let end = |channel: &Channel, value: Option<&table::Value>| {
-            value.map_or(String::new(), |value| Channel { step: None, ..channel.clone() }.label(value))
+            value.map_or(String::new(), |value| channel.point_label(value))
         };
         let (xs, ys) = (self.rows().iter().map(|datum| &datum.x), self.rows().iter().map(|datum| &datum.y));
         let line = |(index, row): (usize, &[u32; WIDTH])| {

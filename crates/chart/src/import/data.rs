@@ -5,17 +5,39 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::js::{Js, Path, Row};
-use super::{Loader, known, refuse, time, wrong};
+use super::{Loader, items, known, refuse, time, wrong};
 use crate::Result;
 
 const MOST_CELLS: usize = 10_000_000;
+/// A row takes as much memory as this many cells, however few it has.
+const LEAST_COLUMNS: usize = 4;
+
+pub(super) fn cells(rows: &[Row]) -> usize {
+    rows.iter().map(|row| row.len().max(LEAST_COLUMNS)).sum()
+}
+
+pub(super) fn check_cells(cells: usize) -> Result<()> {
+    if cells > MOST_CELLS { wrong("its data have more than the limit of 10 million cells") } else { Ok(()) }
+}
 
 pub(super) fn check_size(rows: usize, columns: usize) -> Result<()> {
-    if rows.saturating_mul(columns.max(4)) > MOST_CELLS {
-        wrong("its data have more than the limit of 10 million cells")
-    } else {
-        Ok(())
+    check_cells(rows.saturating_mul(columns.max(LEAST_COLUMNS)))
+}
+
+/// Refuses JSON with too many cells before it is parsed, since a parsed value takes many times the memory of its text.
+pub fn check_json_size(text: &str) -> Result<()> {
+    let (mut commas, mut objects, mut is_quoted, mut is_escaped) = (0usize, 0usize, false, false);
+    for byte in text.bytes() {
+        match byte {
+            b'"' if !is_escaped => is_quoted = !is_quoted,
+            b',' if !is_quoted => commas += 1,
+            b'{' if !is_quoted => objects += 1,
+            _ => {}
+        }
+        is_escaped = byte == b'\\' && !is_escaped;
     }
+    // The rest of a specification is no data, so a little is let pass here, and the rows are counted exactly later.
+    check_size(objects.max(commas / LEAST_COLUMNS).saturating_sub(10_000), 0)
 }
 
 /// As in Vega, every cell is text until something asks for its number or its date.
@@ -35,32 +57,37 @@ fn delimited(text: &str, delimiter: u8) -> Result<Vec<Row>> {
 }
 
 fn records(json: &Json, format: &Json) -> Result<Vec<Row>> {
-    let whole = Js::from(json);
-    let inner = format["property"]
-        .as_str()
-        .into_iter()
-        .flat_map(|path| path.split('.'))
-        .fold(whole, |outer, key| outer.member(key));
-    let row = |item: &Js| {
-        if let Js::Object(fields) = item { Row::clone(fields) } else { Row::from_iter([("data".into(), item.clone())]) }
-    };
-    match &inner {
-        Js::List(items) => check_size(items.len(), 0).map(|()| items.iter().map(row).collect()),
-        Js::Object(_) => Ok(vec![row(&inner)]),
-        _ => wrong("its data are not a list of records"),
+    let keys = format["property"].as_str().into_iter().flat_map(|path| path.split('.'));
+    let inner =
+        keys.fold(json, |outer, key| key.parse::<usize>().ok().and_then(|at| outer.get(at)).unwrap_or(&outer[key]));
+    // The rows share one copy of each name.
+    let mut names = foldhash::HashMap::<&str, Arc<str>>::default();
+    let mut rows = Vec::new();
+    if !inner.is_array() && !inner.is_object() {
+        return wrong("its data are not a list of records");
     }
+    for item in items(inner) {
+        let mut name = |name| names.entry(name).or_insert_with(|| Arc::from(name)).clone();
+        rows.push(match item {
+            Json::Object(fields) => fields.iter().map(|(key, value)| (name(key.as_str()), value.into())).collect(),
+            _ => Row::from_iter([(name("data"), item.into())]),
+        });
+    }
+    Ok(rows)
 }
 
 fn from_text(text: &str, kind: &str, format: &Json) -> Result<Vec<Row>> {
-    let text = text.trim_start_matches('\u{feff}');
     match (format["type"].as_str().unwrap_or(kind), format["delimiter"].as_str().map(str::as_bytes)) {
         ("csv", _) => delimited(text, b','),
         ("tsv", _) => delimited(text, b'\t'),
         ("dsv", Some(&[delimiter])) => delimited(text, delimiter),
-        ("json", _) => records(
-            &serde_json::from_str(text).or_else(|error| wrong(format!("its data are not JSON: {error}")))?,
-            format,
-        ),
+        ("json", _) => {
+            check_json_size(text)?;
+            records(
+                &serde_json::from_str(text).or_else(|error| wrong(format!("its data are not JSON: {error}")))?,
+                format,
+            )
+        }
         (other, _) => refuse(format!("data in the format \"{other}\"")),
     }
 }
@@ -99,7 +126,8 @@ pub(super) fn load(data: &Json, datasets: &Json, loader: Loader) -> Result<Vec<R
         (Some(values), ..) => records(values, format)?,
         (_, Some(url), _) => {
             let ending = url.rsplit('.').next().filter(|ending| ["csv", "tsv", "topojson"].contains(ending));
-            from_text(&loader(url).or_else(wrong)?, ending.unwrap_or("json"), format)?
+            let text = loader(url).or_else(|cause| wrong(format!("its data \"{url}\" cannot be read: {cause}")))?;
+            from_text(&text, ending.unwrap_or("json"), format)?
         }
         (_, _, [Some(start), Some(stop)]) => {
             let (step, name) =

@@ -144,9 +144,8 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self, mut depth: usize) -> Result<Expression> {
-        depth = Self::deeper(depth)?;
         if let Some(sign) = ["!", "-", "+"].into_iter().find(|sign| self.eat(sign)) {
-            return Ok(Expression::Call(sign.into(), vec![self.operand(depth)?]));
+            return Ok(Expression::Call(sign.into(), vec![self.operand(Self::deeper(depth)?)?]));
         }
         let mut value = self.atom(depth)?;
         while let Some(key) = self.key(depth)? {

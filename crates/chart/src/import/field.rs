@@ -84,7 +84,8 @@ impl Definition {
             && rows.iter().all(|row| path.get(row) == Js::Undefined)
             && !["tooltip", "href", "order"].contains(&&*self.channel)
         {
-            return wrong(format!("no row has the field \"{}\"", path.name()));
+            let own = Vec::from_iter(rows[0].keys().take(12).map(|name| format!("\"{name:.60}\"")));
+            return wrong(format!("no row has the field \"{}\"; the first has {}", path.name(), own.join(", ")));
         } else if is_binned(&self.json) && !self.is_prebinned() {
             if self.storage() == Storage::Time {
                 return refuse("bins of dates");

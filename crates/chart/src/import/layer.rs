@@ -1,6 +1,6 @@
 //! A view as one of our layers, with its rows.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value as Json;
 use table::{Kind, Value};
@@ -204,13 +204,8 @@ impl View {
 
     /// The records in the order in which they are stacked or joined.
     fn order(&self, mark: Mark, axes: Axes, channels: &Channels) -> Vec<usize> {
-        let rank = |channel: Option<&crate::Channel>| -> HashMap<Value, usize> {
-            channel.and_then(|one| one.domain.clone()).into_iter().flatten().zip(0..).collect()
-        };
-        let (xs, colors) = (
-            rank(Some(&channels.x)),
-            rank(if mark == Mark::Arc { Some(&channels.x) } else { channels.color.as_ref() }),
-        );
+        let colored = if mark == Mark::Arc { Some(&channels.x) } else { channels.color.as_ref() };
+        let (xs, colors) = (channels.x.places(), colored.map(crate::Channel::places).unwrap_or_default());
         let value = |at: usize, channel: &str| {
             self.place(channel).map_or(&Value::Null, |place| &self.records[at].values[place])
         };

@@ -21,6 +21,7 @@ mod time;
 mod transform;
 mod view;
 
+pub use data::check_json_size;
 use js::Row;
 use predicate::Parameters;
 pub use report::Origin;
@@ -30,6 +31,7 @@ use view::View;
 use crate::{Error, Plot, Result};
 
 const MOST_LAYERS: usize = 50;
+const MOST_MARKS: usize = 1_000_000;
 
 /// Gives the text of the file or address that a specification names for its data, or says why not.
 pub type Loader<'a> = &'a dyn Fn(&str) -> Result<String, String>;
@@ -68,9 +70,8 @@ fn known(json: &Json, list: &str, what: &str) -> Result<()> {
 }
 
 /// What a view takes over from those around it.
-#[derive(Clone)]
-struct Inherited<'a> {
-    rows: Option<&'a [Row]>,
+struct Inherited<'a, 'r> {
+    rows: Option<&'r [Row]>,
     transforms: Vec<&'a Json>,
     encoding: Json,
 }
@@ -80,6 +81,8 @@ struct Reader<'a> {
     loader: Loader<'a>,
     parameters: Parameters,
     views: Vec<View>,
+    /// The cells of the views so far, each of which holds its own copy of its rows.
+    cells: usize,
 }
 
 /// The views directly inside one.
@@ -136,9 +139,15 @@ impl Reader<'_> {
             return wrong("it has more than the limit of 50 layers");
         }
         let mut unit = View::new(&view["mark"], &all.encoding, &self.spec["config"], &self.parameters)?;
-        let Some(rows) = all.rows else { return wrong("it has no data") };
-        unit.run(rows.to_vec(), &all.transforms, &self.parameters)?;
+        let transforms = all.transforms;
+        let Some(rows) = own.or_else(|| outer.rows.map(<[Row]>::to_vec)) else { return wrong("it has no data") };
+        unit.run(rows, &transforms, &self.parameters)?;
+        self.cells += data::cells(&unit.rows);
+        data::check_cells(self.cells)?;
         self.views.push(unit);
+        if self.views.iter().map(|view| view.records.len()).sum::<usize>() > MOST_MARKS {
+            return wrong("it has more than the limit of a million marks; aggregate or filter its rows");
+        }
         Ok(())
     }
 }
@@ -149,7 +158,7 @@ impl Plot {
         if spec["$schema"].as_str().is_some_and(|schema| schema.contains("/vega/")) && !spec["marks"].is_null() {
             return refuse("a Vega specification, as opposed to a Vega-Lite one,");
         }
-        let mut reader = Reader { spec, loader, parameters: Parameters::default(), views: Vec::new() };
+        let mut reader = Reader { spec, loader, parameters: Parameters::default(), views: Vec::new(), cells: 0 };
         reader.survey(spec)?;
         reader.read(spec, &Inherited { rows: None, transforms: Vec::new(), encoding: json!({}) })?;
         if reader.views.is_empty() {

@@ -98,7 +98,7 @@ impl Parameters {
         Ok(Box::new(move |row| {
             let floor = |time| unit.as_ref().map_or(Some(time), |unit| unit.floor(time));
             let own = if is_time {
-                time::of(&path.get(row)).and_then(floor).map(|time| time as f64).into()
+                time::strict(&path.get(row))?.and_then(floor).map(|time| time as f64).into()
             } else {
                 path.get(row)
             };

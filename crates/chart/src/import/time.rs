@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use table::{DateOrder, Moment, TimeUnit};
 
 use super::js::Js;
-use super::refuse;
+use super::{refuse, wrong};
 use crate::Result;
 
 /// The year that Vega gives a unit without one. It is a leap year that begins on a Sunday.
@@ -33,10 +33,19 @@ pub(super) fn from_parts([year, month, date, hours, minutes, seconds, millisecon
     of(&Js::Number(first.and_utc().timestamp_millis() as f64 + rest))
 }
 
+/// Whether a date in numbers begins with what can only be a day. Reading it would leave its neighbours, such as
+/// 03/02/2024, read the other way round.
+fn is_day_first(text: &str) -> bool {
+    text.trim().split_once(['/', '.', '-']).is_some_and(|(first, rest)| {
+        matches!(first.parse(), Ok(13..=31)) && rest.starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
 /// As JavaScript's `Date` reads it, with the month first.
 pub(super) fn of(value: &Js) -> Option<i64> {
     match value {
         Js::Number(time) => (time.abs() < 8e15).then_some(*time as i64),
+        Js::Text(text) if is_day_first(text) => None,
         Js::Text(text) => match (text.trim().parse::<u16>(), DateTime::parse_from_rfc3339(text)) {
             (Ok(year @ 100..), _) => from_parts([f64::from(year), 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]),
             (_, Ok(time)) => Some(time.timestamp_millis()),
@@ -49,6 +58,9 @@ pub(super) fn of(value: &Js) -> Option<i64> {
 /// The same, but text with figures in it that is no date here is refused, since a browser might read it.
 pub(super) fn strict(value: &Js) -> Result<Option<i64>> {
     match (of(value), value) {
+        (None, Js::Text(text)) if is_day_first(text) => wrong(format!(
+            "\"{text}\" has its day first, and Vega reads the month first; give a pattern in format.parse"
+        )),
         (None, Js::Text(text)) if text.contains(|c: char| c.is_ascii_digit()) => refuse(format!("the date \"{text}\"")),
         (time, _) => Ok(time),
     }

@@ -157,8 +157,10 @@ pub(super) fn apply(mut rows: Vec<Row>, step: &Json, parameters: &Parameters) ->
         "window" => window(&mut rows, step)?,
         "timeUnit" => {
             let (unit, name) = (Unit::parse(own)?, name(&step["as"])?);
-            let floor = |row: &Row| Some(unit.as_ref()?.floor(time::of(&field.get(row))?)? as f64);
-            rows.iter_mut().for_each(|row| drop(row.insert(name.clone(), floor(row).into())));
+            for row in &mut rows {
+                let start = time::strict(&field.get(row))?.and_then(|time| unit.as_ref()?.floor(time));
+                row.insert(name.clone(), start.map(|start| start as f64).into());
+            }
         }
         _ => {
             let bins = Bins::new(own, rows.iter().filter_map(|row| field.get(row).amount()), 10.0)?;

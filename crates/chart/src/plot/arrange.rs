@@ -114,9 +114,9 @@ impl Plot {
             (Axis::Y, Order::Asc) => values.sort_by(|a, b| a.1.total_cmp(&b.1)),
             (Axis::Y, Order::Desc) => values.sort_by(|a, b| b.1.total_cmp(&a.1)),
         }
-        let shown = limit.unwrap_or(if all > most { SHOWN } else { all }).min(MOST_ASKED_FOR).min(all);
+        let shown = limit.unwrap_or(if all > most { SHOWN } else { all }).clamp(1, MOST_ASKED_FOR).min(all);
         let mut domain: Vec<Value> = values.iter().take(shown).map(|(value, _)| value.clone()).collect();
-        if mark == Mark::Arc && (shown < all && limit.is_some() || all > MOST_SLICES) {
+        if mark == Mark::Arc && all > limit.map_or(MOST_SLICES, |_| shown) {
             // A pie must stay a whole, so its small slices become one.
             if limit.is_none() {
                 let mut largest = values.clone();
@@ -233,18 +233,14 @@ impl Plot {
             color.domain = self.color_domain(color, top_series);
         }
 
-        let places = |channel: Option<&Channel>| -> HashMap<Value, usize> {
-            channel.and_then(|channel| channel.domain.clone()).into_iter().flatten().zip(0..).collect()
-        };
-        let (facets, xs, ys, colors) = (
-            places(channels.facet.as_ref()),
-            places(Some(&channels.x)),
-            places(Some(&channels.y)),
-            places(channels.color.as_ref()),
-        );
+        let (xs, ys) = (channels.x.places(), channels.y.places());
+        let [facets, colors] =
+            [&channels.facet, &channels.color].map(|one| one.as_ref().map(Channel::places).unwrap_or_default());
         let is_raw_scatter = mark == Mark::Point && self.rows().iter().all(|datum| datum.count == 1) && !self.dense;
         for rows in &mut self.layers {
             rows.retain(|datum| channels.x.domain.is_none() || xs.contains_key(&datum.x));
+            // A few rows may be all that is left of millions, and a plot is kept for long.
+            rows.shrink_to_fit();
             if !is_raw_scatter {
                 rows.sort_by_cached_key(|datum| {
                     let x = xs.get(&datum.x).ok_or_else(|| datum.x.clone()).copied();

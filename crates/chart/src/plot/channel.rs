@@ -1,5 +1,6 @@
 //! What the values on one channel are, and how they are written.
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use table::{Aggregate, Formula, Kind, Profile, Storage, TimeUnit, Value};
 
@@ -158,9 +159,23 @@ impl Channel {
                 format!("{}–{}", amount(*start), amount(self.bin_end(*start)))
             }
             Value::Number(number) if self.is_amount() => amount(*number),
-
             other => other.to_string(),
         }
+    }
+
+    /// The same for a value that is not the lower edge of a bin, such as the end of a scale.
+    pub(crate) fn point_label(&self, value: &Value) -> String {
+        Self { step: None, ..self.clone() }.label(value)
+    }
+
+    /// A number on its scale as one of its values.
+    pub(crate) fn value(&self, number: f64) -> Value {
+        if self.storage == Storage::Time { Value::Time(number as i64) } else { number.into() }
+    }
+
+    /// The place of each of its categories.
+    pub(crate) fn places(&self) -> HashMap<Value, usize> {
+        self.domain.iter().flatten().cloned().zip(0..).collect()
     }
 
     /// The upper edge of the bin with this lower edge.

@@ -217,7 +217,8 @@ pub(super) fn fetch(chart: &Chart, layer: &Layer, table: &Table) -> Result<Plot>
     let extra = |column: usize, row: usize| extras.get(column).and_then(|values| values[row].number());
     let extremes = values[Y].as_ref().filter(|_| is_ranking).and_then(|ys| extremes(ys));
     let unfetched = |column: usize| answer.rest.counts.get(wanted + column).copied().unwrap_or(0);
-    let (mut rows, mut lacking, mut passed_over) = (Vec::new(), [false; 5], answer.rest.groups);
+    let mut rows = Vec::with_capacity(if is_ranking { 0 } else { length });
+    let (mut lacking, mut passed_over) = ([false; 5], answer.rest.groups);
     let mut left_out = unfetched(0) - unfetched(usize::from(measured.is_some()));
     lacking[Y] = left_out > 0;
     let first_end = 1 + usize::from(measured.is_some());

@@ -22,6 +22,8 @@ use crate::{Axis, BarLayout, Chart, Mark, Origin, Result, Style};
 
 /// The most categories that a channel of any plot may have.
 pub(crate) const MOST_BANDS: usize = 20_000;
+/// The ending of a note on values that are too low to be drawn. A saved chart has only its notes to tell of them.
+const CANNOT_SHOW: &str = "cannot show.";
 
 /// What one mark stands for.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -238,28 +240,45 @@ impl Plot {
         self.dense
     }
 
+    /// The category on one of its channels that is the sum of all those too small to be shown.
+    pub fn rest<'a>(&self, channel: &'a Channel) -> Option<&'a Value> {
+        let is_rest = |last: &&Value| self.merged && last.text().is_some_and(|text| text.ends_with(" others"));
+        channel.domain.as_ref()?.last().filter(is_rest)
+    }
+
     /// Whether a datum's period is only partly covered by the data, or it is the sum of small categories.
     pub fn is_incomparable(&self, datum: &Datum) -> bool {
-        let is_rest = |channel: Option<&Channel>, value: &Value| {
-            channel.and_then(|channel| channel.domain.as_ref()?.last()) == Some(value)
-                && value.text().is_some_and(|text| text.ends_with(" others"))
-        };
         self.partial.contains(&datum.x)
-            || self.merged
-                && (is_rest(Some(&self.channels.x), &datum.x) || is_rest(self.channels.color.as_ref(), &datum.color))
+            || self.rest(&self.channels.x) == Some(&datum.x)
+            || self.channels.color.as_ref().and_then(|color| self.rest(color)) == Some(&datum.color)
     }
 
     /// What it leaves out, which its notes tell its readers.
     pub fn left_out(&self) -> LeftOut {
-        let cuts: Vec<&String> = self.notes.iter().filter(|note| note.starts_with("Showing the ")).collect();
         let is_limited = self.chart.sort.is_some_and(|sort| sort.limit.is_some()) && self.channels.x.domain.is_none();
-        match (&cuts[..], self.channels.color.is_none() && self.channels.facet.is_none()) {
-            _ if is_limited || self.chart.having().next().is_some() => LeftOut::Any,
-            ([], _) => LeftOut::Nothing,
-            ([cut], true) if cut.contains(" largest of ") => LeftOut::Smaller,
-            ([cut], true) if cut.contains(" smallest of ") => LeftOut::Larger,
-            _ => LeftOut::Any,
+        if is_limited || self.chart.having().next().is_some() {
+            return LeftOut::Any;
         }
+        let is_single = self.channels.color.is_none() && self.channels.facet.is_none() && !self.is_log(Axis::X);
+        let cuts = self.notes.iter().filter(|note| note.starts_with("Showing the ") || note.ends_with(CANNOT_SHOW));
+        let cut = |note: &String| match is_single {
+            true if note.contains(" largest of ") || note.ends_with(CANNOT_SHOW) => LeftOut::Smaller,
+            true if note.contains(" smallest of ") => LeftOut::Larger,
+            _ => LeftOut::Any,
+        };
+        cuts.map(cut).reduce(|one, other| if one == other { one } else { LeftOut::Any }).unwrap_or(LeftOut::Nothing)
+    }
+
+    /// About how much memory its rows take.
+    pub fn bytes(&self) -> usize {
+        // A specification's rows are kept a second time, as JSON objects.
+        let own = self.origin.as_ref().map_or(0, |origin| origin.rows.len() * 600);
+        own + self.layers.iter().map(|rows| size_of_val(&rows[..])).sum::<usize>()
+    }
+
+    /// The source line.
+    pub(crate) fn source_line(&self) -> Option<String> {
+        Some(format!("Source: {}", self.chart.style.source.as_ref()?.trim_start_matches("Source:").trim()))
     }
 
     fn take_remarks(&mut self, notes: Vec<String>, warnings: Vec<String>) {

@@ -70,11 +70,8 @@ impl Plot {
     }
 
     fn sort_rows(&mut self) {
-        let places = |channel: Option<&Channel>| -> HashMap<Value, usize> {
-            channel.and_then(|one| one.domain.clone()).into_iter().flatten().zip(0..).collect()
-        };
-        let [facets, xs, colors] =
-            [self.channels.facet.as_ref(), Some(&self.channels.x), self.channels.color.as_ref()].map(places);
+        let [facets, xs, colors] = [self.channels.facet.as_ref(), Some(&self.channels.x), self.channels.color.as_ref()]
+            .map(|one| one.map(Channel::places).unwrap_or_default());
         self.layers[0].sort_by_key(|datum| {
             [facets.get(&datum.facet), xs.get(&datum.x), colors.get(&datum.color)].map(Option::<&usize>::copied)
         });
@@ -104,6 +101,7 @@ impl Plot {
         let (groups, has_panels) =
             (group.domain.as_ref()?.len(), matches!(arrangement, Arrangement::Adjacent | Arrangement::Vertical));
         let adds_up = matches!(encoding.y.aggregate, None | Some(Aggregate::Sum | Aggregate::Count))
+            && !self.chart.is_ratio(&encoding.y)
             && encoding.beside.is_empty();
         let is_stacked = arrangement == Arrangement::Stacked;
         if groups > scene::palette::PALETTE.len()

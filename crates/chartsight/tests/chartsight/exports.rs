@@ -83,6 +83,19 @@ fn an_edited_file_draws_or_is_refused() {
 }
 
 #[test]
+fn a_saved_top_of_none_is_plotted_again() {
+    let table = data("shop,sales\nA,1\nB,3\nC,2\n");
+    let saved = text(&best(&table, "top 2 shops by sales"), Format::Chart).replace("\"limit\": 2", "\"limit\": 0");
+    assert_eq!(values(&opened(&saved).unwrap().replot(&table, &Style::default()).unwrap().charts[0]), ["B=3"]);
+}
+
+#[test]
+fn a_picture_of_too_many_pixels_is_refused() {
+    let scene = scene::Scene { width: 720.0, height: 100_000.0, ..Default::default() };
+    assert!(scene.to_png(2.0).unwrap_err().to_string().contains("250 million"));
+}
+
+#[test]
 fn a_wide_table_may_gain_a_period() {
     let figure = best(&data("shop,2020,2021\nA,1,2\nB,3,4\n"), "total by year");
     let next = figure.replot(&data("shop,2020,2021,2022\nA,1,2,5\nB,3,4,6\n"), &Style::default()).unwrap();

@@ -26,6 +26,22 @@ fn a_pie_stays_a_whole() {
 }
 
 #[test]
+fn a_pie_of_all_that_were_asked_for_has_no_rest() {
+    let request = given(&[(Step::Mark, "arc"), (Step::Encoding, "x=name, y=sum(sales)"), (Step::Sort, "top 12")]);
+    let plot = categories(12).chart(&request).unwrap().charts.remove(0).plot;
+    assert_eq!(plot.channels().x.domain.as_ref().unwrap().len(), 12);
+}
+
+#[test]
+fn a_heat_map_of_shares_shows_percentages() {
+    let figure = exactly(&data("a,b,n\nx,p,1\nx,q,3\ny,p,2\ny,p,2\n"), "rect", "x=a, y=b, color=share(n)");
+    let shares = Vec::from_iter(figure.plot.rows().iter().map(|datum| datum.color.number().unwrap()));
+    assert_eq!(shares, [12.5, 37.5, 50.0]);
+    assert!(figure.plot.description().contains("x, p: 12.5%"));
+    assert!(figure.read(&Default::default()).unwrap().problems.is_empty());
+}
+
+#[test]
 fn shares_of_a_top_n_are_of_the_whole() {
     let request = given(&[(Step::Mark, "bar"), (Step::Encoding, "x=name, y=share(sales)"), (Step::Sort, "top 1")]);
     assert_eq!(categories(4).chart(&request).unwrap().charts[0].plot.rows()[0].share, Some(0.4));

@@ -57,6 +57,8 @@ fn what_is_unsupported_is_refused_by_name() {
         (json!({"transform": [{"calculate": "random()", "as": "v"}]}), "random"),
         (json!({"transform": [{"calculate": deep, "as": "v"}]}), "levels deep"),
         (json!({"data": {"url": "http://localhost:9/rows.csv"}}), "--allow-url"),
+        (json!({"data": {"url": "lost.csv"}}), "\"lost.csv\" cannot be read"),
+        (json!({"data": {"values": "name;v\na;1", "format": {"type": "csv"}}}), "the first has \"name;v\""),
     ];
     for (more, name) in cases {
         let message = opened(&sales(more).to_string()).unwrap_err().to_string();
@@ -179,4 +181,60 @@ fn an_edited_specification_is_read_or_refused() {
         }
     }
     assert!(accepted > 200, "{accepted}");
+}
+
+#[test]
+fn a_date_with_its_day_first_needs_a_pattern() {
+    let rows = json!([{"day": "03/02/2024", "v": 1}, {"day": "15/02/2024", "v": 2}]);
+    let on = |x: Value| json!({"x": x, "y": {"field": "v", "aggregate": "sum"}});
+    let (by_day, by_month) =
+        (on(json!({"field": "day", "type": "temporal"})), on(json!({"field": "month", "type": "temporal"})));
+    let month = json!([{"timeUnit": "yearmonth", "field": "day", "as": "month"}]);
+    for more in [
+        json!({"data": {"values": rows}, "encoding": by_day}),
+        json!({"data": {"values": rows}, "encoding": by_month, "transform": month}),
+    ] {
+        assert!(opened(&sales(more).to_string()).unwrap_err().to_string().contains("day first"));
+    }
+    let parsed = json!({"values": rows, "format": {"parse": {"day": "date:'%d/%m/%Y'"}}});
+    assert_eq!(plotted(json!({"data": parsed, "encoding": by_day})), "2024-02-03=1 2024-02-15=2");
+}
+
+#[test]
+fn an_expression_may_be_as_deep_as_the_limit() {
+    let deep = format!("{}1{}", "abs(".repeat(199), ")".repeat(199));
+    assert_eq!(plotted(json!({"transform": [{"calculate": deep, "as": "v"}]})), "a=2 b=1");
+}
+
+#[test]
+fn cells_are_counted_before_they_are_parsed_and_over_all_layers() {
+    let refusal = |text: &str| opened(text).unwrap_err().to_string();
+    assert!(refusal(&format!("[{}", "{},".repeat(2_600_000))).contains("10 million cells"));
+    let row = Value::from_iter((0..1000).map(|at| (format!("c{at}"), 1)));
+    let layers = vec![json!({"mark": "bar", "encoding": {"y": {"aggregate": "count"}}}); 50];
+    assert!(
+        refusal(&json!({"data": {"values": vec![row; 201]}, "layer": layers}).to_string()).contains("10 million cells")
+    );
+}
+
+#[test]
+fn a_legend_skips_no_name_without_saying_so() {
+    let legend = |count: usize| {
+        let rows = Value::from_iter((0..count).map(|at| json!({"name": format!("n{at}"), "v": at})));
+        let encoding = json!({"x": {"field": "v", "type": "quantitative"}, "color": {"field": "name"}});
+        let scene = spec(json!({"data": {"values": rows}, "mark": "point", "encoding": encoding})).plot.scene();
+        let keys = scene.shapes.into_iter().filter(|shape| shape.role == scene::Role::Legend);
+        Vec::from_iter(keys.filter_map(|shape| {
+            if let scene::Geometry::Text(text) = shape.geometry { Some(text.content) } else { None }
+        }))
+    };
+    assert_eq!(legend(20).len(), 21);
+    assert_eq!(legend(45)[31..], ["and 15 more"]);
+}
+
+#[test]
+fn csv_has_both_ends_of_a_range() {
+    let encoding = json!({"x": {"field": "name"}, "y": {"field": "v", "type": "quantitative"}, "y2": {"field": "w"}});
+    let csv = spec(sales(json!({"encoding": encoding}))).export(Format::Csv).unwrap();
+    assert_eq!(String::from_utf8(csv).unwrap(), "name,v,From,To,Rows\na,1,10,1,1\na,3,20,3,1\nb,8.5,30,8.5,1\n");
 }
