@@ -44,11 +44,11 @@ fn part(sheet: &Sheet, Clause { text, claim, unknown }: Clause) -> Part {
         Some(claim) => sheet.evaluate(claim),
         None => Finding::unclear("it makes no claim that can be computed"),
     };
-    let first = evidence.chars().next().map_or(0, char::len_utf8);
+
     Part {
         text,
         verdict,
-        evidence: format!("{}{}.", evidence[..first].to_uppercase(), &evidence[first..]),
+        evidence: chart::capitalized(&evidence) + ".",
         claim: claim.clone().filter(|_| unknown.is_empty()),
         gist: claim,
     }

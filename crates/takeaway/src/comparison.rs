@@ -39,6 +39,11 @@ pub(crate) struct Comparison {
     pub cardinality: Cardinality,
 }
 
+/// A cell's labels in every dimension but one.
+fn labels_but(cell: &Cell, dimension: usize) -> Vec<u32> {
+    [&cell.labels[..dimension], &cell.labels[dimension + 1..]].concat()
+}
+
 /// Whether two cells have the same labels in every dimension but one.
 fn agree_but(a: &Cell, b: &Cell, dimension: usize) -> bool {
     a.labels.iter().zip(&b.labels).enumerate().all(|(at, (a, b))| at == dimension || a == b)
@@ -126,16 +131,7 @@ impl Sheet {
                     let pairs = own.windows(2).map(|pair| [pair[0], pair[1]]).collect();
                     return Comparison { subject: own, pairs, cardinality: Cardinality::OneToMany };
                 }
-                let place = |at: usize| {
-                    Vec::from_iter(
-                        self.cells[at]
-                            .labels
-                            .iter()
-                            .enumerate()
-                            .filter(|(own, _)| own != dimension)
-                            .map(|(_, label)| *label),
-                    )
-                };
+                let place = |at: usize| labels_but(&self.cells[at], *dimension);
                 let rivals: foldhash::HashMap<Vec<u32>, usize> = own.iter().map(|&at| (place(at), at)).collect();
                 let pairs = others.iter().filter_map(|&other| Some([*rivals.get(&place(other))?, other])).collect();
                 let cardinality = match (own.len(), labels.len()) {
@@ -148,16 +144,7 @@ impl Sheet {
             }
             Claim::Trend { scope, dimension, .. } => {
                 let mut cells = inside(scope);
-                cells.sort_by_cached_key(|&at| {
-                    Vec::from_iter(
-                        self.cells[at]
-                            .labels
-                            .iter()
-                            .enumerate()
-                            .filter(|(own, _)| own != dimension)
-                            .map(|(_, label)| *label),
-                    )
-                });
+                cells.sort_by_cached_key(|&at| labels_but(&self.cells[at], *dimension));
                 let pairs = cells
                     .windows(2)
                     .filter(|pair| agree_but(&self.cells[pair[0]], &self.cells[pair[1]], *dimension))

@@ -2,19 +2,12 @@
 
 use std::cmp::Ordering;
 
-use chart::Name;
+use chart::{Name, capitalized, series};
 use scene::number::value;
 
 use crate::language::{cue, tokens};
 use crate::sheet::MEASURES;
 use crate::{Amount, Claim, Degree, Pace, Quantity, Reduce, Relation, Scope, Sheet, Unit, Way};
-
-fn series(items: Vec<String>) -> String {
-    match &items[..] {
-        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
-}
 
 impl Sheet {
     /// A label as it can stand in a sentence: a bare number after its dimension's name, and a common word in quotes.
@@ -42,7 +35,7 @@ impl Sheet {
             [first, .., last] if labels.len() > 4 => {
                 format!("{} to {}", self.name(dimension, *first), self.name(dimension, *last))
             }
-            _ => series(labels.iter().map(|&label| self.name(dimension, label)).collect()),
+            _ => series(&Vec::from_iter(labels.iter().map(|&label| self.name(dimension, label))), "and"),
         }
     }
 
@@ -303,7 +296,7 @@ impl Sheet {
                     .collect::<Option<Vec<_>>>()
                     .filter(|rest| !rest.is_empty())
                 {
-                    Some(rest) => format!("{}, followed by {}", self.clause(&parts[0], false), series(rest)),
+                    Some(rest) => format!("{}, followed by {}", self.clause(&parts[0], false), series(&rest, "and")),
                     None => parts
                         .iter()
                         .map(|part| self.clause(part, parts.len() == 1))
@@ -325,8 +318,7 @@ impl Sheet {
             .iter()
             .flat_map(|dimension| &dimension.labels)
             .any(|label| label.contains(char::is_uppercase) && text.starts_with(label.as_str()));
-        let first = text.chars().next().filter(|_| !is_label).map_or(0, char::len_utf8);
-        format!("{}{}.", text[..first].to_uppercase(), &text[first..])
+        (if is_label { text } else { capitalized(&text) }) + "."
     }
 }
 

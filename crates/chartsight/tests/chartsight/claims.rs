@@ -261,4 +261,38 @@ fn labelled_claims_are_scored() {
     let all = score(Split::All);
     assert_eq!((all.coverage.unwrap().value, all.accuracy.unwrap().value, all.wrongly_false), (0.75, 2.0 / 3.0, 1));
     assert_eq!(score(Split::HeldOut).claims + score(Split::Tuning).claims, 4);
+
+    std::fs::write(folder.path().join("set.jsonl"), line(("B beats A in North.", "supported"))).unwrap();
+    let error = chartsight::evaluate_claims(folder.path(), Split::All, 0, None).unwrap_err();
+    assert!(error.to_string().contains("must be true or false"));
+}
+
+#[test]
+fn merged_categories_and_values_that_cannot_be_drawn_make_it_unclear() {
+    let verdicts = |table: &Data, mark, encoding, texts: [&str; 3]| {
+        let figure = crate::exactly(table, mark, encoding);
+        texts.map(|text| figure.check(text, None).unwrap().verdict)
+    };
+    let many = data(&format!("name,sales\n{}", (1..=30).map(|n| format!("item{n},{n}\n")).collect::<String>()));
+    let pie = |texts| verdicts(&many, "arc", "x=name, y=sum(sales)", texts);
+    assert_eq!(
+        pie(["Item22 has the lowest sales.", "There are 10 names.", "The average sales are 46.5."]),
+        [Unclear; 3]
+    );
+    assert_eq!(
+        pie(["Every name has sales over 20.", "Total sales are 465.", "Item30 beats item22."]),
+        [Unclear, True, True]
+    );
+
+    let losses = data("shop,profit\nNorth,50\nSouth,20\nWest,5\nEast,-30\n");
+    let texts = ["West has the lowest profit.", "The total profit is 75.", "North has the highest profit."];
+    for (mark, encoding) in [("arc", "x=shop, y=sum(profit)"), ("bar", "x=shop, y=sum(profit), log=y")] {
+        assert_eq!(verdicts(&losses, mark, encoding, texts), [Unclear, Unclear, True], "{mark}");
+    }
+}
+
+#[test]
+fn very_long_lists_are_not_compared_pair_by_pair() {
+    let text = |count: usize| format!("For A, {}beats {}.", "South ".repeat(count), "North ".repeat(count));
+    assert_eq!([20, 1500].map(|count| data(STORES).check(&text(count), None).unwrap().verdict), [True, Unclear]);
 }

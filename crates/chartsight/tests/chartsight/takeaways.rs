@@ -172,6 +172,25 @@ fn means_are_never_stacked() {
 }
 
 #[test]
+fn ratios_are_neither_added_up_nor_stacked() {
+    let table = data("a,b,profit,sales\nx,p,50,100\nx,q,2,10\ny,p,20,1000\ny,q,9,10\nz,p,5,100\nz,q,5,100\n");
+    let figure = exactly(&table, "bar", "x=a, y=sum(profit / sales), color=b");
+    let takeaways = read(&figure, None).takeaways;
+    assert!(!takeaways.is_empty() && takeaways.iter().all(|one| !one.text.contains("total")), "{takeaways:?}");
+    assert!(figure.laid_out(Arrangement::Stacked).is_err());
+}
+
+#[test]
+fn a_ranking_is_no_trend() {
+    use chartsight::Step::{Encoding, Mark, Sort};
+    let request = crate::given(&[(Mark, "line"), (Encoding, "x=day, y=sum(n)"), (Sort, "y desc")]);
+    let charts =
+        data("day,n\nMonday,2\nTuesday,9\nWednesday,1\nThursday,5\nFriday,7\n").chart(&request).unwrap().charts;
+    let texts = Vec::from_iter(read(&charts[0], None).takeaways.into_iter().map(|one| one.text));
+    assert_eq!(texts, ["Tuesday has the highest N (9).", "Wednesday has the lowest N (1)."]);
+}
+
+#[test]
 fn a_chart_carries_its_top_takeaway() {
     let (figure, top) = (two_by_three(), "B has a higher revenue than A for North (159 against 88).");
     assert_eq!(figure.to_json()["takeaway"], top);
@@ -204,4 +223,22 @@ fn training_learns_what_a_layout_does() {
     let scores = chartsight::evaluate_takeaways(&model, folder.path()).unwrap();
     let fitted = &scores.against_people["chartsight, as trained"];
     assert!(fitted.values().map(|own| own.tvd).sum::<f64>() / 4.0 < scores.held_out_tvd.min(0.2), "{scores:?}");
+
+    let edited = |name: &str, old: &str, new: &str| {
+        let (path, text) = (folder.path().join(name), std::fs::read_to_string(folder.path().join(name)).unwrap());
+        std::fs::write(&path, text.replace(old, new)).unwrap();
+        let found = chartsight::evaluate_takeaways(&model, folder.path());
+        std::fs::write(&path, text).unwrap();
+        found.map(|scores| scores.held_out_tvd).map_err(|error| error.to_string())
+    };
+    assert_eq!(edited("distributions.csv", ",", ";"), Ok(scores.held_out_tvd));
+    assert_eq!(edited("distributions.csv", "human,stacked,pooled", "Human,Stacked,Pooled"), Ok(scores.held_out_tvd));
+    for (name, old, new, cause) in [
+        ("distributions.csv", "stacked", "stack", "is not adjacent"),
+        ("distributions.csv", "stacked", "overlaid", "twice"),
+        ("distributions.csv", "stacked,pooled", "stacked,all", "has no counts"),
+        ("stimuli.csv", "1,B,3,14", "1,B,3,", "empty or unreadable"),
+    ] {
+        assert!(edited(name, old, new).unwrap_err().contains(cause), "{cause}");
+    }
 }

@@ -57,18 +57,18 @@ fn report(TakeawayScores { parameters, held_out_tvd, against_people, between_cha
         for (measure, place) in
             [("TVD", 0), ("precision@3", 1), ("Spearman", 2)].into_iter().filter(|_| !scores.is_empty())
         {
-            let layouts: String = scores[0].keys().chain(&["mean"]).map(|layout| format!("{layout:>10}")).collect();
+            let layouts: String =
+                against_people[0].keys().chain(&["mean"]).map(|layout| format!("{layout:>10}")).collect();
             lines.push(format!("\n{:<36}{layouts}", format!("{measure} {heading}")));
             for (reader, own) in scores {
-                let values: Vec<f64> = own
-                    .values()
-                    .map(|one| [one.tvd, one.precision_at_3, one.spearman.unwrap_or(f64::NAN)][place])
-                    .collect();
-                let cells: String = values
-                    .iter()
-                    .chain([&(values.iter().sum::<f64>() / values.len() as f64)])
-                    .map(|value| format!("{value:>10.4}"))
-                    .collect();
+                let value = |layout| {
+                    own.get(layout).and_then(|one| [Some(one.tvd), Some(one.precision_at_3), one.spearman][place])
+                };
+                let values = Vec::from_iter(against_people[0].keys().map(value));
+                let known = Vec::from_iter(values.iter().flatten().copied());
+                let mean = (!known.is_empty()).then(|| known.iter().sum::<f64>() / known.len() as f64);
+                let cell = |value: &Option<f64>| value.map_or(format!("{:>10}", "-"), |value| format!("{value:>10.4}"));
+                let cells: String = values.iter().chain([&mean]).map(cell).collect();
                 lines.push(format!("  {:<34}{cells}", terminal::inert(reader)));
             }
         }

@@ -74,7 +74,14 @@ fn score(path: &Path, split: Split, seed: u64) -> Result<ClaimScores> {
     let text = std::fs::read_to_string(path).map_err(|error| Error::file(path, error))?;
     let mut charts = IndexMap::<(String, String), Vec<Case>>::new();
     for case in serde_json::Deserializer::from_str(&text).into_iter::<Case>() {
-        let case = case.map_err(|error| Error::file(path, error))?;
+        let mut case = case.map_err(|error| Error::file(path, error))?;
+        case.label = case.label.trim().to_lowercase();
+        if !["true", "false"].contains(&&*case.label) {
+            return Err(Error::file(
+                path,
+                format!("the label of \"{}\" is \"{}\", and must be true or false", case.id, case.label),
+            ));
+        }
         if split.holds(&case.table) {
             charts.entry((case.title.clone(), case.table.clone())).or_default().push(case);
         }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use chart::{Arrangement, Chart, Field, Mark, Plot};
+use chart::{Arrangement, Axis, Chart, Field, Mark, Order, Plot, Sort, Transform};
 use indexmap::IndexMap;
 use serde::Serialize;
 use stats::Likeness;
-use table::{Aggregate, Kind, ReadOptions, Table};
+use table::{Aggregate, Condition, Key, Kind, Op, Query, ReadOptions, Table, Value};
 
 use crate::predict::bars::Bars;
 use crate::predict::model::{self, Example, Types};
@@ -21,49 +21,74 @@ struct Study {
     stimuli: Vec<Plot>,
 }
 
-fn records(path: &Path) -> Result<Vec<IndexMap<String, String>>> {
-    let broken = |error: csv::Error| Error::file(path, error);
-    csv::Reader::from_path(path).map_err(broken)?.deserialize().collect::<Result<_, _>>().map_err(broken)
+/// A table in which some columns are names, whatever they look like.
+fn open(path: &Path, names: [&str; 3]) -> Result<Table> {
+    let types = names.map(|name| (name.to_owned(), Kind::Nominal)).into();
+    Ok(Table::open(path, &ReadOptions { types, ..ReadOptions::default() })?)
+}
+
+fn columns<'a>(table: &Table, names: impl IntoIterator<Item = &'a str>) -> table::Result<Vec<Vec<Value>>> {
+    let keys = names.into_iter().map(|name| Key::Value(name.into())).collect();
+    Ok(table.run(&Query { keys, ..Query::default() })?.columns)
+}
+
+fn counts(path: &Path) -> Result<IndexMap<[String; 3], Counts>> {
+    let names = ["reader", "layout", "chart"];
+    let found = columns(&open(path, names)?, names.into_iter().chain(TYPES).chain(["other"]))
+        .map_err(|error| Error::file(path, error))?;
+    let (mut all, (labels, numbers)) = (IndexMap::new(), found.split_at(names.len()));
+    for row in 0..found[0].len() {
+        let [reader, layout, chart] = [0, 1, 2].map(|column| labels[column][row].to_string());
+        let wrong = |cause: &str| Error::file(path, format!("the row of {reader}, {layout}, {chart} {cause}"));
+        let count = |column: &Vec<Value>| column[row].number().filter(|count| *count >= 0.0 && count.fract() == 0.0);
+        let own = numbers.iter().map(count).collect::<Option<Vec<f64>>>().and_then(|own| Counts::try_from(own).ok());
+        let own = own.ok_or_else(|| wrong("must hold a count under each type"))?;
+        let reader = if reader.eq_ignore_ascii_case("human") { "human".into() } else { reader.clone() };
+        if all.insert([reader, layout.to_lowercase(), chart.to_lowercase()], own).is_some() {
+            return Err(wrong("is there twice"));
+        }
+    }
+    // A slip in a name would otherwise leave a layout out of the scores without a word.
+    for [_, layout, _] in all.keys().filter(|[reader, ..]| reader == "human") {
+        let pooled = all.get(&["human", layout, "pooled"].map(str::to_owned));
+        if Arrangement::ALL.iter().all(|(name, _)| name != layout) {
+            return Err(Error::file(path, format!("\"{layout}\" is not adjacent, overlaid, stacked or vertical")));
+        } else if pooled.is_none_or(|counts| *counts == Counts::default()) {
+            return Err(Error::file(
+                path,
+                format!("the layout {layout} has no counts whose reader is human and whose chart is pooled"),
+            ));
+        }
+    }
+    Ok(all)
+}
+
+fn stimuli(path: &Path) -> Result<Vec<Plot>> {
+    let table = open(path, ["chart", "group", "element"])?;
+    let mut names = columns(&table, ["chart"]).map_err(|error| Error::file(path, error))?.remove(0);
+    names.sort();
+    names.dedup();
+    let stimulus = |name: Value| {
+        let mut chart = Chart::new(Mark::Bar, Field::of("element"), Field::aggregated(Aggregate::Sum, "value"));
+        chart.layers[0].encoding.color = Some(Field::of("group"));
+        chart.sort = Some(Sort { by: Axis::X, order: Order::Asc, limit: None });
+        chart.transforms.push(Transform::Filter(Condition::new("chart", Op::Equal, name.clone()).into()));
+        let plot = chart.plot(&table).map_err(|error| Error::file(path, error))?;
+        let is_whole = !name.is_null() && plot.rows().len() > 1 && plot.notes().is_empty();
+        Some(plot).filter(|_| is_whole).ok_or_else(|| {
+            Error::file(
+                path,
+                format!("the chart \"{name}\" must have several bars, and no cell that is empty or unreadable"),
+            )
+        })
+    };
+    names.into_iter().map(stimulus).collect()
 }
 
 impl Study {
     fn read(data: &Path) -> Result<Self> {
         let path = super::files(data, "distributions.csv")?.remove(0);
-        let mut counts = IndexMap::new();
-        for record in records(&path)? {
-            let cell = |name: &str| {
-                record.get(name).cloned().ok_or_else(|| Error::file(&path, format!("it has no column {name}")))
-            };
-            let mut row = Counts::default();
-            for (count, name) in row.iter_mut().zip(TYPES.into_iter().chain(["other"])) {
-                *count = f64::from(
-                    cell(name)?
-                        .trim()
-                        .parse::<u32>()
-                        .map_err(|_| Error::file(&path, format!("{name} must hold counts")))?,
-                );
-            }
-            counts.insert([cell("reader")?, cell("layout")?, cell("chart")?], row);
-        }
-        let types = ["chart", "group", "element"].map(|name| (name.to_owned(), Kind::Nominal)).into();
-        let table = Table::open(&path.with_file_name("stimuli.csv"), &ReadOptions { types, ..ReadOptions::default() })?;
-        let mut charts = table
-            .run(&table::Query { keys: vec![table::Key::Value("chart".into())], ..Default::default() })?
-            .columns
-            .remove(0);
-        let stimulus = |name: table::Value| {
-            let mut chart = Chart::new(Mark::Bar, Field::of("element"), Field::aggregated(Aggregate::Sum, "value"));
-            chart.layers[0].encoding.color = Some(Field::of("group"));
-            chart.sort = Some(chart::Sort { by: chart::Axis::X, order: chart::Order::Asc, limit: None });
-            chart.transforms.push(chart::Transform::Filter(table::Filter(vec![vec![table::Condition::new(
-                "chart",
-                table::Op::Equal,
-                name,
-            )]])));
-            chart.plot(&table)
-        };
-        charts.sort();
-        Ok(Self { counts, stimuli: charts.into_iter().map(stimulus).collect::<Result<_, _>>()? })
+        Ok(Self { counts: counts(&path)?, stimuli: stimuli(&path.with_file_name("stimuli.csv"))? })
     }
 
     fn get(&self, reader: &str, layout: &str, chart: &str) -> Option<&Counts> {

@@ -83,12 +83,12 @@ impl Reading<'_> {
 
     fn blend(&self, scope: &Scope, cells: &[&Cell]) -> Step<f64> {
         let (sheet, total) = (self.sheet, |pick: fn(&Cell) -> f64| cells.iter().map(|cell| pick(cell)).sum::<f64>());
-        let adds_up = matches!(sheet.aggregate, None | Some(Aggregate::Sum | Aggregate::Count));
+
         let blend = match (scope.reduce, sheet.aggregate) {
             _ if cells.is_empty() => {
                 return Err(Finding::unclear(format!("there is no value for {}", sheet.place(scope))));
             }
-            (Some(Reduce::Sum), _) if !adds_up => {
+            (Some(Reduce::Sum), _) if !sheet.adds_up() => {
                 return Err(Finding::unclear("the chart shows no totals, and its values do not add up"));
             }
             (Some(Reduce::Mean), Some(shown)) if shown != Aggregate::Mean && cells.len() == 1 => {
@@ -119,7 +119,12 @@ impl Reading<'_> {
     }
 
     fn value(&self, scope: &Scope) -> Step<f64> {
-        if self.sheet.left_out != LeftOut::Nothing && self.sheet.open(scope).any(|dimension| dimension != MEASURES) {
+        // A total takes in the merged categories, but a mean would count them as one.
+        let is_hidden = |dimension: usize| {
+            self.sheet.left_out != LeftOut::Nothing && dimension != MEASURES
+                || self.sheet.dimensions[dimension].has_rest && scope.reduce == Some(Reduce::Mean)
+        };
+        if self.sheet.open(scope).any(is_hidden) {
             return Err(Self::hidden());
         }
         self.blend(scope, &self.cells(scope))
@@ -189,7 +194,7 @@ impl Reading<'_> {
                 self.trend(scope, *dimension, *way, *pace, *degree)?
             }
             Claim::Correlation { one, other, sign, degree } => self.correlation(one, other, *sign, *degree)?,
-            Claim::Every(_, labels, _) if labels.is_empty() && self.sheet.left_out != LeftOut::Nothing => {
+            Claim::Every(dimension, labels, _) if labels.is_empty() && !self.sheet.names_all(*dimension) => {
                 Self::hidden()
             }
             Claim::Every(dimension, labels, inner) => {

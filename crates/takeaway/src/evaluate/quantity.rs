@@ -42,10 +42,7 @@ impl Reading<'_> {
         let parts = self.along(&Scope { reduce: Some(Reduce::Sum), ..scope.without(dimension) }, dimension)?;
         if self.sheet.left_out != LeftOut::Nothing {
             return Err(Self::hidden());
-        } else if parts.iter().any(|(_, part)| *part < 0.0)
-            || parts.len() < 2
-            || !matches!(self.sheet.aggregate, None | Some(Aggregate::Sum | Aggregate::Count))
-        {
+        } else if parts.iter().any(|(_, part)| *part < 0.0) || parts.len() < 2 || !self.sheet.adds_up() {
             return Err(Finding::unclear("the values are not parts of a whole"));
         }
         let whole: f64 = self.cells(&scope.without(dimension)).iter().map(|cell| cell.sum).sum();
@@ -197,13 +194,10 @@ impl Reading<'_> {
                 ([a, b], told) if a > 0.0 && b > 0.0 => plain(a / b, format!("{told}: a ratio of {}", figure(a / b))),
                 (_, told) => return Err(Finding::unclear(format!("{told}, which have no ratio"))),
             },
+            Quantity::Count(dimension) if !self.sheet.names_all(*dimension) => return Err(Self::hidden()),
             Quantity::Count(dimension) => {
                 let count = self.sheet.dimensions[*dimension].labels.iter().filter(|label| !label.is_empty()).count();
-                if self.sheet.left_out != LeftOut::Nothing {
-                    Err(Self::hidden())
-                } else {
-                    Ok(plain(count as f64, format!("there are {count}")))
-                }?
+                plain(count as f64, format!("there are {count}"))
             }
             Quantity::Correlation(one, other) => {
                 self.pearson(one, other).map(|(r, _)| plain(r, format!("r is {r:.3}")))?

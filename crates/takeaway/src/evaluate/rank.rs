@@ -58,7 +58,8 @@ impl Reading<'_> {
     /// The values along a dimension from the top or the bottom, if no row that is left out could stand at that end.
     pub(super) fn ranking(&self, scope: &Scope, dimension: usize, from_top: bool) -> Step<Vec<(u32, f64)>> {
         let is_safe = [LeftOut::Nothing, if from_top { LeftOut::Smaller } else { LeftOut::Larger }]
-            .contains(&self.sheet.left_out);
+            .contains(&self.sheet.left_out)
+            && (from_top || !self.sheet.dimensions[dimension].has_rest);
         if !is_safe && scope.get(dimension).is_none() {
             return Err(Self::hidden());
         }

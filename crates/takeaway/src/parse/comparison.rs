@@ -10,6 +10,9 @@ use crate::{Amount, Claim, Degree, Quantity, Reduce, Scope, Unit};
 const GREATER: [&str; 3] = ["more", "beats", "above"];
 const LESSER: [&str; 3] = ["less", "trails", "below"];
 
+/// Two lists are compared pair by pair, up to so many pairs.
+const MOST_PAIRS: usize = 400;
+
 /// The two sides of a comparison, and what they share.
 struct Sides {
     left: Vec<Scope>,
@@ -67,9 +70,10 @@ impl Frame<'_> {
                 vec![own]
             }
         };
-        (!taken.is_empty()).then(|| Sides {
-            left: each(&left, &before),
-            right: each(&right, &after),
+        let (left, right) = (each(&left, &before), each(&right, &after));
+        (!taken.is_empty() && left.len() * right.len() <= MOST_PAIRS).then_some(Sides {
+            left,
+            right,
             shared,
             compared: taken,
         })

@@ -41,9 +41,6 @@ pub(super) fn pie(subject @ Subject { plot, sheet, .. }: &Subject) -> Found {
     let measure = sheet.measures.first().filter(|_| plot.mark() == Mark::Arc)?;
     let stray = subject.totals(false).into_iter().find(|&total| !is_whole(total));
     let text = match stray {
-        _ if plot.rows().iter().any(|datum| datum.y.number().is_some_and(|y| y < 0.0)) => {
-            "Some of the values are negative, so they are not parts of a whole.".into()
-        }
         _ if plot.left_out() != LeftOut::Nothing => {
             "Some categories are left out, so the slices are not the whole.".into()
         }
@@ -63,6 +60,7 @@ pub(super) fn rates(subject @ Subject { plot, sheet, .. }: &Subject) -> Found {
     let is_rate = sheet.measures[0].is_rate && !matches!(field.aggregate, Some(Aggregate::Count | Aggregate::Distinct));
     // Percentages of one whole do add up.
     let are_parts = [false, true].iter().any(|&by_x| subject.totals(by_x).into_iter().all(is_whole))
+        || field.share
         || plot.rows().iter().any(|datum| datum.share.is_some());
     let most = plot.rows().iter().map(|datum| datum.count).max()?;
     let is_stacked = matches!(plot.mark(), Mark::Bar | Mark::Area)

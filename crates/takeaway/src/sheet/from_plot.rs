@@ -1,6 +1,6 @@
 //! The sheet of a chart: exactly what its first layer shows.
 
-use chart::{Channel, Datum, Mark, Plot};
+use chart::{Axis, Channel, Datum, Mark, Plot};
 use indexmap::IndexSet;
 use table::{Aggregate, Value};
 
@@ -9,7 +9,8 @@ use super::{Cell, Dimension, Measure, Sheet};
 type Pick = fn(&Datum) -> &Value;
 
 /// A channel's dimension, and the label of each row.
-fn dimension(channel: &Channel, rows: &[Datum], pick: Pick) -> (Dimension, Vec<u32>) {
+fn dimension(plot: &Plot, channel: &Channel, pick: Pick) -> (Dimension, Vec<u32>) {
+    let rows = plot.rows();
     let present: IndexSet<&Value, foldhash::fast::RandomState> = rows.iter().map(pick).collect();
     let mut values: IndexSet<&Value, foldhash::fast::RandomState> = channel
         .domain
@@ -18,14 +19,17 @@ fn dimension(channel: &Channel, rows: &[Datum], pick: Pick) -> (Dimension, Vec<u
         .filter(|value| present.contains(value))
         .chain(present.iter().copied())
         .collect();
-    // A ranking draws ordered categories out of their order.
-    let is_ordered = channel.is_ordered() && !channel.names_measures;
-    if is_ordered && values.iter().all(|value| value.text().is_none()) {
+    // A ranking draws ordered categories out of their order. Numbers and times are put back in it, and words cannot be.
+    let is_ranked =
+        std::ptr::eq(channel, &plot.channels().x) && plot.chart().sort.is_some_and(|sort| sort.by == Axis::Y);
+    let has_words = values.iter().any(|value| value.text().is_some());
+    let is_ordered = channel.is_ordered() && !channel.names_measures && !(is_ranked && has_words);
+    if is_ordered && !has_words {
         values.sort_unstable();
     }
     let labels = values.iter().map(|value| channel.label(value)).collect();
     (
-        Dimension::new(&channel.title, labels, is_ordered),
+        Dimension { has_rest: plot.rest(channel).is_some(), ..Dimension::new(&channel.title, labels, is_ordered) },
         rows.iter().map(|datum| values.get_index_of(pick(datum)).unwrap_or(0) as u32).collect(),
     )
 }
@@ -57,7 +61,7 @@ impl Sheet {
         };
         let series = channels.color.as_ref().filter(|_| plot.has_series());
         let measured =
-            series.filter(|color| color.names_measures).map(|color| dimension(color, rows, |datum| &datum.color));
+            series.filter(|color| color.names_measures).map(|color| dimension(plot, color, |datum| &datum.color));
         let others: [(Option<&Channel>, Pick); 4] = [
             (Some(&channels.x).filter(|_| !is_scatter), |datum| &datum.x),
             (Some(&channels.y).filter(|_| is_colored), |datum| &datum.y),
@@ -65,7 +69,7 @@ impl Sheet {
             (channels.facet.as_ref(), |datum| &datum.facet),
         ];
         let mut columns: Vec<_> =
-            others.into_iter().filter_map(|(channel, pick)| Some(dimension(channel?, rows, pick))).collect();
+            others.into_iter().filter_map(|(channel, pick)| Some(dimension(plot, channel?, pick))).collect();
         // One field on two channels is one dimension.
         let is_repeat = |at: usize| {
             columns[..at].iter().any(|(own, labels)| {
@@ -104,8 +108,13 @@ impl Sheet {
             |(dimension, _)| Dimension { name: String::new(), ..dimension.clone() },
         );
         let unit = |at: usize| values[at.min(values.len() - 1)].0.unit.as_deref();
-        let measures =
-            first.labels.iter().enumerate().map(|(at, name)| Measure::new(name, unit(at), plot.title())).collect();
+        let is_ratio = !is_scatter
+            && [layer.measure()].into_iter().chain(&layer.encoding.beside).all(|field| plot.chart().is_ratio(field));
+        let measure = |(at, name): (usize, &String)| {
+            let measure = Measure::new(name, unit(at), plot.title());
+            Measure { is_rate: measure.is_rate || is_ratio, ..measure }
+        };
+        let measures = first.labels.iter().enumerate().map(measure).collect();
         let mut cells = Vec::new();
         for ((_, read), measure) in values.iter().zip(0..) {
             for (at, datum) in rows.iter().enumerate() {
@@ -131,8 +140,14 @@ impl Sheet {
             .chain(plot.chart().style.y_label.clone())
             .collect();
         let left_out = if plot.is_dense() { chart::LeftOut::Any } else { plot.left_out() };
-        let is_shared = plot.mark() != Mark::Arc && rows.iter().any(|datum| datum.share.is_some());
-        let aggregate = if is_box { Some(Aggregate::Median) } else { layer.measure().aggregate.filter(|_| !is_shared) };
+        let is_shared =
+            plot.mark() != Mark::Arc && (layer.measure().share || rows.iter().any(|datum| datum.share.is_some()));
+        let aggregate = match layer.measure().aggregate.filter(|_| !is_shared) {
+            _ if is_box => Some(Aggregate::Median),
+            // The ratio of a group's totals is a weighted mean of its rows' ratios, and no sum.
+            Some(Aggregate::Sum) if is_ratio => Some(Aggregate::Mean),
+            aggregate => aggregate,
+        };
         let dimensions = [first].into_iter().chain(columns.into_iter().map(|(dimension, _)| dimension)).collect();
         Self { dimensions, measures, cells, topic, aggregate, left_out, table: None }
     }

@@ -12,13 +12,9 @@ const MOST_CELLS: usize = 400_000;
 const MOST_LABELS: usize = 20_000;
 
 fn label(value: &Value, grain: Option<TimeUnit>) -> String {
-    let pattern = match grain {
-        Some(TimeUnit::Year) => "%Y",
-        Some(TimeUnit::YearQuarter) => "Q%q %Y",
-        Some(TimeUnit::YearMonth) => "%b %Y",
-        _ => "%-d %b %Y",
-    };
-    if let Value::Time(time) = value { table::datetime(*time).format(pattern).to_string() } else { value.to_string() }
+    // The rows are grouped by their day, however fine their times are.
+    let period = grain.filter(|&grain| grain < TimeUnit::Date);
+    if let Value::Time(time) = value { chart::date(*time, period) } else { value.to_string() }
 }
 
 /// A header as words: `body_mass_g` is "body mass (g)". One with spaces is kept, since it may be a name.

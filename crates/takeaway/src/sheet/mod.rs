@@ -24,6 +24,8 @@ pub(crate) struct Dimension {
     pub order: Vec<u32>,
     /// Whether its labels stand for nothing that could be named, as those of a scatter plot's points.
     pub is_anonymous: bool,
+    /// Whether one of its labels stands for all the categories that are too small to be shown.
+    pub has_rest: bool,
 }
 
 impl Dimension {
@@ -39,7 +41,7 @@ impl Dimension {
             None if !is_ordered => order.clear(),
             None => {}
         }
-        Self { name: name.into(), labels, times, order, is_anonymous: false }
+        Self { name: name.into(), labels, times, order, is_anonymous: false, has_rest: false }
     }
 
     pub fn is_time(&self) -> bool {
@@ -143,11 +145,20 @@ impl Sheet {
             && self.measures.windows(2).all(is_like)
     }
 
+    /// Whether its cells are of a kind that can be added up, whatever their measure's name says.
+    pub(crate) fn adds_up(&self) -> bool {
+        matches!(self.aggregate, None | Some(Aggregate::Sum | Aggregate::Count))
+    }
+
     /// A scope whose values are added up if they add up, and otherwise averaged.
     pub(crate) fn together(&self, scope: &Scope) -> Scope {
-        let adds_up =
-            matches!(self.aggregate, None | Some(Aggregate::Sum | Aggregate::Count)) && !self.measure(scope).is_rate;
+        let adds_up = self.adds_up() && !self.measure(scope).is_rate;
         Scope { reduce: Some(if adds_up { Reduce::Sum } else { Reduce::Mean }), ..scope.clone() }
+    }
+
+    /// Whether each of a dimension's categories has a label of its own.
+    pub(crate) fn names_all(&self, dimension: usize) -> bool {
+        self.left_out == LeftOut::Nothing && !self.dimensions[dimension].has_rest
     }
 
     /// The dimensions with several labels that a scope leaves open.
