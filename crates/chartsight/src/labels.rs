@@ -1,6 +1,8 @@
 //! Labels at scale: a judge chooses among the drawings of many graphs, and its sure choices are kept to train on.
 
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
 
 use preference::{CHOICES, DRAWINGS};
 use serde_json::json;
@@ -34,19 +36,18 @@ pub struct Labels {
     pub warnings: Vec<String>,
 }
 
-/// Each drawing's name, and its JSON as `prefer` reads it.
-fn drawings(path: &Path, labelling: &Labelling) -> Result<Vec<(&'static str, serde_json::Value)>> {
+/// Each drawing's JSON by the name of its layout. They are not ranked, so no other model's order tells on the judge.
+fn drawings(path: &Path, labelling: &Labelling) -> Result<BTreeMap<&'static str, serde_json::Value>> {
     let options = DrawOptions { layouts: labelling.layouts.clone(), seed: labelling.seed, ..DrawOptions::default() };
-    let drawing = Graph::open(path, &GraphOptions::default())?.draw(&options)?;
+    let graph = Graph::open(path, &GraphOptions::default())?;
+    let drawing = Arc::new(graph.network().clone()).draw(&options, &|_| {}).map_err(|cause| graph.fault(cause))?;
     let edges = Vec::from_iter(drawing.network.edges().iter().map(|edge| edge.ends));
     let rounded = |points: &[scene::Point]| {
         Vec::from_iter(points.iter().map(|point| point.map(|at| (at * 100.0).round() / 100.0)))
     };
-    let mut all = Vec::from_iter(
+    let all = BTreeMap::from_iter(
         drawing.candidates.iter().map(|own| (own.name, json!({"nodes": rounded(&own.positions), "edges": edges}))),
     );
-    // They come ranked by the built-in model, whose order must not tell on another judge.
-    all.sort_by_key(|(name, _)| *name);
     if all.len() < 2 || edges.is_empty() {
         Err(Error::file(path, "it has no two drawings to choose between"))
     } else {
@@ -61,7 +62,7 @@ pub fn label(graphs: &Path, folder: &Path, labelling: &Labelling, watch: &dyn Fn
     }
     let inside =
         std::fs::read_dir(graphs).map_err(|error| Error::file(graphs, error))?.flatten().map(|entry| entry.path());
-    let paths = std::collections::BTreeSet::<PathBuf>::from_iter(inside.filter(|path| path.is_file()));
+    let paths = BTreeSet::from_iter(inside.filter(|path| path.is_file()));
     let (mut labels, mut kept, mut rows, mut most) = (Labels::default(), Vec::new(), Vec::new(), 0);
     for (path, number) in paths.iter().zip(1..) {
         watch(&format!("Judging graph {number} of {}", paths.len()));
@@ -70,9 +71,9 @@ pub fn label(graphs: &Path, folder: &Path, labelling: &Labelling, watch: &dyn Fn
         else {
             continue;
         };
-        let read = all
-            .iter()
-            .map(|(_, json)| Graph::read("drawing.json", json.to_string().as_bytes(), &GraphOptions::default()));
+        // The judge gets just what is stored, and so what a training will see.
+        let read =
+            all.values().map(|json| Graph::read("drawing.json", json.to_string().as_bytes(), &GraphOptions::default()));
         let Preferences { shares, confidence, basis, .. } = match (labelling.judge)(&read.collect::<Result<Vec<_>>>()?)
         {
             Ok(preferences) => preferences,
@@ -89,14 +90,14 @@ pub fn label(graphs: &Path, folder: &Path, labelling: &Labelling, watch: &dyn Fn
         };
         (labels.graphs, labels.basis) = (labels.graphs + 1, basis);
         if let Some(chosen) = shares.iter().position(|&share| share == confidence && share >= labelling.threshold) {
-            let ids = Vec::from_iter(all.iter().map(|(name, _)| format!("g{number}-{name}")));
+            let ids = Vec::from_iter(all.keys().map(|name| format!("g{number}-{name}")));
             rows.push((format!("model,{},{confidence:.4},{}", ids[chosen], ids.join(",")), ids.len()));
             most = ids.len().max(most);
             let graph = path.file_name().unwrap_or_default().to_string_lossy();
             kept.extend(
-                all.iter().zip(ids).map(
-                    |((_, own), id)| json!({"id": id, "graph": graph, "nodes": own["nodes"], "edges": own["edges"]}),
-                ),
+                all.values()
+                    .zip(ids)
+                    .map(|(own, id)| json!({"id": id, "graph": graph, "nodes": own["nodes"], "edges": own["edges"]})),
             );
         }
     }

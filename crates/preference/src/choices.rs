@@ -100,18 +100,23 @@ fn add_pictures(drawings: &mut IndexMap<String, Drawing>, folder: &Path) -> Resu
 }
 
 fn drawings(path: &Path) -> Result<IndexMap<String, Drawing>> {
-    let text = std::fs::read_to_string(path).map_err(|error| Error::new(path, error))?;
-    let read = |line: &str| -> Result<(String, Drawing), Box<dyn std::error::Error>> {
+    let contents = table::Contents::open(path, &Default::default()).map_err(|error| Error::new(path, error))?;
+    let text = contents.text().map_err(|error| Error::new(path, error))?;
+    let text = text.ok_or_else(|| Error::new(path, "it must be JSON Lines"))?;
+    let read = |line: &str| -> Result<(String, Drawing), Box<dyn std::error::Error + Send + Sync>> {
         let line: Line = serde_json::from_str(line)?;
         Ok((line.id.clone(), Drawing::new(line)?))
     };
-    let lines: Vec<(&str, usize)> =
-        text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).collect();
-    let all: Vec<_> = lines
-        .par_iter()
-        .map(|(line, number)| read(line).map_err(|cause| Error::new(path, format!("line {number}: {cause}"))))
-        .collect();
-    all.into_iter().collect()
+    let lines: Vec<(&str, usize)> = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).collect();
+    let (all, mut drawings) = (lines.par_iter().map(|(line, _)| read(line)).collect::<Vec<_>>(), IndexMap::new());
+    for (own, (_, number)) in all.into_iter().zip(lines) {
+        let fail = |cause: String| Error::new(path, format!("line {number}: {cause}"));
+        let (id, drawing) = own.map_err(|cause| fail(cause.to_string()))?;
+        if drawings.insert(id.clone(), drawing).is_some() {
+            return Err(fail(format!("an earlier drawing has the id \"{id}\" too")));
+        }
+    }
+    Ok(drawings)
 }
 
 /// The rows of a table by the names of its columns in lower case, each with its number.

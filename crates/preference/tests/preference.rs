@@ -94,6 +94,15 @@ fn a_fault_in_a_set_names_its_row_whatever_the_separator() {
 }
 
 #[test]
+fn two_drawings_cannot_share_an_id() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = |y: u32| json!({"id": "a", "nodes": [[0, 0], [1, y]], "edges": [[0, 1]]}).to_string();
+    write(folder.path(), "drawings.jsonl", &[format!("\u{feff}{}", line(0)), line(1)]);
+    let message = train(folder.path(), &Training::default()).unwrap_err().to_string();
+    assert!(message.contains("line 2: an earlier drawing has the id \"a\""), "{message}");
+}
+
+#[test]
 fn a_model_in_format_1_scores_as_it_did() {
     let folder = tempfile::tempdir().unwrap();
     let load = |version: u32| {

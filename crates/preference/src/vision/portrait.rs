@@ -40,7 +40,7 @@ impl Portrait {
     }
 
     /// Of a picture, whose first pixel is taken for its background.
-    pub fn of(Bitmap { width, pixels, .. }: &Bitmap) -> Self {
+    fn of(Bitmap { width, pixels, .. }: &Bitmap) -> Self {
         let mut square = Bitmap { width: SIDE, height: SIDE, pixels: vec![[255; 3]; SIDE * SIDE] };
         let ink = Vec::from_iter(
             pixels.iter().map(|own| (0..3).map(|at| own[at].abs_diff(pixels[0][at])).max().unwrap_or(0)),
