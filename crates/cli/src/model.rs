@@ -89,12 +89,6 @@ impl Sending {
 
 pub fn show(dry_run: &DryRun, json: bool) -> Outcome {
     let prompts: Vec<String> = dry_run.requests().iter().map(ToString::to_string).collect();
-    terminal::print(&if json {
-        json!({"prompts": prompts}).to_string()
-    } else if prompts.is_empty() {
-        "Nothing would be sent.".into()
-    } else {
-        terminal::lines(&prompts.join("\n"))
-    })?;
-    Ok(std::process::ExitCode::SUCCESS)
+    let text = if prompts.is_empty() { "Nothing would be sent.".into() } else { prompts.join("\n") };
+    terminal::tell(json, json!({"prompts": prompts}), text)
 }

@@ -1,7 +1,6 @@
 //! `chartsight prefer`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use chartsight::{Graph, Measures};
 
@@ -50,10 +49,5 @@ pub fn run(Arguments { drawings, model }: Arguments, json: bool) -> Outcome {
     };
     let mut ranked = Vec::from_iter((0..drawings.len()).map(row));
     ranked.sort_by(|a, b| b.1.unwrap_or(0.0).total_cmp(&a.1.unwrap_or(0.0)));
-    terminal::print(&if json {
-        preferences.to_json().to_string()
-    } else {
-        format!("{}\n\n{}", table(ranked), preferences.basis)
-    })?;
-    Ok(ExitCode::SUCCESS)
+    terminal::tell(json, preferences.to_json(), format!("{}\n\n{}", table(ranked), preferences.basis))
 }

@@ -1,7 +1,6 @@
 //! `chartsight train ask`, `chartsight train t5` and `chartsight eval ask`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use chartsight::{Lessons, Scores, Selection, T5Plan, T5Record, Training};
@@ -127,8 +126,7 @@ pub fn train(
     progress.finish_and_clear();
     let (cases, generated, loss) = (report.cases, report.generated, report.validation_loss);
     let text = format!("Trained on {cases} cases and {generated} made-up questions; the validation loss is {loss:.3}.");
-    terminal::print(&if json { json!(report).to_string() } else { text })?;
-    Ok(ExitCode::SUCCESS)
+    terminal::tell(json, json!(report), text)
 }
 
 pub fn eval(Eval { data, split, free_axes, time_units, model, together, output }: Eval, json: bool) -> Outcome {
@@ -145,6 +143,5 @@ pub fn eval(Eval { data, split, free_axes, time_units, model, together, output }
     };
     let header = format!("{:<14}{:>6}{:>17}{:>17}{:>17}", "top 1 / top 3", "cases", "consistency", "ROUGE-L", "BLEU");
     let table = [header, line("all", &evaluation.all), line("without pies", &evaluation.without_pies)].join("\n");
-    terminal::print(&if json { json!(evaluation).to_string() } else { table })?;
-    Ok(ExitCode::SUCCESS)
+    terminal::tell(json, json!(evaluation), table)
 }

@@ -1,7 +1,6 @@
 //! `chartsight train preference`, `chartsight train judge` and `chartsight eval preference`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use chartsight::{Alignment, PreferenceTraining, VisionPlan};
@@ -84,15 +83,13 @@ pub fn train(Train { data, output, minutes }: Train, json: bool, seed: u64) -> O
     progress.finish_and_clear();
     let (choices, graphs, exemplars) = (model.choices, model.graphs, model.exemplars);
     let weights: String = model.weights.iter().map(|(name, weight)| format!("\n  {name:<28}{weight:.3}")).collect();
-    terminal::print(&match json {
-        true => {
-            json!({"choices": choices, "graphs": graphs, "exemplars": exemplars, "weights": model.weights}).to_string()
-        }
-        false => format!(
+    terminal::tell(
+        json,
+        json!({"choices": choices, "graphs": graphs, "exemplars": exemplars, "weights": model.weights}),
+        format!(
             "Trained on {choices} choices on {graphs} graphs, and on {exemplars} authors' drawings. The weights:{weights}"
         ),
-    })?;
-    Ok(ExitCode::SUCCESS)
+    )
 }
 
 fn report(alignment: &Alignment) -> String {
@@ -128,6 +125,5 @@ pub fn eval(Eval { data, model }: Eval, json: bool, seed: u64) -> Outcome {
     let progress = terminal::progress("Measuring the drawings");
     let alignment = chartsight::evaluate_preference(&chartsight::load_preference(model.as_deref())?, &data, seed)?;
     progress.finish_and_clear();
-    terminal::print(&if json { json!(alignment).to_string() } else { report(&alignment) })?;
-    Ok(ExitCode::SUCCESS)
+    terminal::tell(json, json!(alignment), report(&alignment))
 }
