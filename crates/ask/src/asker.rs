@@ -6,7 +6,7 @@ use chart::Chart;
 use indexmap::IndexMap;
 use table::{Filter, Kind, Table};
 
-use crate::follow_up::merge;
+use crate::follow_up::{merge, recent};
 use crate::reading::{Reading, overlap};
 use crate::schema::{Class, Schema};
 use crate::search::Path;
@@ -156,12 +156,7 @@ impl Asker {
     }
 
     fn context<'a>(&'a self, question: &str, schema: &'a Schema) -> Result<Context<'a>> {
-        let mut reading = Reading::new(
-            &self.model.glossary.apply(question, &schema.profile),
-            schema,
-            &self.table,
-            &self.model.vectors,
-        )?;
+        let mut reading = self.model.read(question, schema, &self.table)?;
         if schema.unpivot.is_some() {
             // The table's numbers are always what is plotted, and over its periods unless another grouping is named.
             let value = schema.terms.len() - 1;
@@ -180,7 +175,7 @@ impl Asker {
         let Some((long, unpivot)) = self.long.as_ref().and_then(|long| Some((long, long.unpivot.as_ref()?))) else {
             return Ok(&self.schema);
         };
-        let wide = self.context(&request.turns.join(". "), &self.schema)?;
+        let wide = self.context(recent(&request.turns.join(". ")), &self.schema)?;
         if !request.steps.iter().all(|(step, text)| wide.can_fix(*step, text)) {
             return Ok(long);
         }
@@ -261,7 +256,7 @@ impl Asker {
                 request.turns.iter().map(|turn| turn.chars().count()).max().unwrap_or(0),
                 MOST_CHARACTERS,
             ),
-            ("the number of follow-ups", request.turns.len(), MOST_TURNS),
+            ("the number of turns", request.turns.len(), MOST_TURNS),
             ("the number of charts", request.top, MOST_CHARTS),
         ];
         if let Some((what, _, most)) = limits.into_iter().find(|(_, size, most)| size > most) {
@@ -272,6 +267,9 @@ impl Asker {
         let question = turns.next().unwrap_or_default();
         let mut context = self.context(question, schema)?;
         let mut warnings = context.reading.unread();
+        let repeated =
+            Step::ALL.into_iter().filter(|step| request.steps.iter().filter(|own| own.0 == *step).count() > 1);
+        warnings.extend(repeated.map(|step| format!("The {step} step has several answers, so only the last holds.")));
         let is_alone = turns.clone().next().is_none() && request.steps.iter().all(|(step, _)| *step == Step::Filter);
         if is_alone && (question.is_empty() || context.reading.is_open()) {
             let text = request.steps.last().map_or("none", |(_, text)| text);

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Deserialize;
-use table::{Condition, Filter, Op, ReadOptions, Table};
+use table::{Condition, Contents, Filter, Op, ReadOptions, Table};
 
 use crate::{Error, Result};
 
-pub(crate) const FILE: &str = "cases.jsonl";
+/// The file by which a set's folder is known.
+pub const FILE: &str = "cases.jsonl";
 
 /// A field of a chart's JSON view.
 #[derive(Debug, Clone, Deserialize)]
@@ -35,7 +36,7 @@ pub(crate) struct ChartView {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "a question must be a text or a list of texts")]
 enum Turns {
     One(String),
     Several(Vec<String>),
@@ -83,17 +84,36 @@ pub(crate) fn canonical(filter: &Filter) -> BTreeSet<BTreeSet<String>> {
     filter.0.iter().filter(|group| !group.is_empty()).map(|group| group.iter().map(condition).collect()).collect()
 }
 
-/// The cases of a `cases.jsonl`, of a folder that holds one, or of every such folder in a folder.
-pub(crate) fn read(path: &Path) -> Result<Vec<Case>> {
+pub(crate) fn text(file: &Path) -> Result<String> {
+    let contents = Contents::open(file, &ReadOptions::default()).map_err(|error| Error::file(file, error))?;
+    let text = contents.text().map_err(|error| Error::file(file, error))?;
+    text.map(String::from).ok_or_else(|| Error::file(file, "it must be JSON Lines"))
+}
+
+/// The `cases.jsonl` that a path is or holds, or else that of each folder in it.
+fn files(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = vec![if path.is_dir() { path.join(FILE) } else { path.to_owned() }];
     if path.is_dir() && !files[0].exists() {
         let folders = std::fs::read_dir(path).map_err(|error| Error::file(path, error))?.flatten();
         files = folders.map(|entry| entry.path().join(FILE)).filter(|file| file.exists()).collect();
         files.sort();
     }
+    Ok(files)
+}
+
+/// Every file that the sets under a path are made of: their cases and their tables.
+pub fn inputs(path: &Path) -> Result<BTreeSet<PathBuf>> {
+    Ok(read(path)?.into_iter().map(|case| case.table).chain(files(path)?).collect())
+}
+
+/// The cases of the sets under a path.
+pub(crate) fn read(path: &Path) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for file in files {
-        let text = std::fs::read_to_string(&file).map_err(|error| Error::file(&file, error))?;
+    for file in files(path)? {
+        let text = text(&file)?;
+        if text.trim_start().starts_with('[') {
+            return Err(Error::file(&file, "it must have one case on each line, and no list around them"));
+        }
         for case in serde_json::Deserializer::from_str(&text).into_iter::<Case>() {
             let case = case.map_err(|error| Error::file(&file, error))?;
             if case.gold.is_empty() {

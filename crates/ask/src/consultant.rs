@@ -25,6 +25,16 @@ pub(crate) fn told(key: &str) -> &'static str {
         .unwrap_or_default()
 }
 
+/// The schema of a reply that is an object with this one key.
+pub(crate) fn object_schema(key: &str, value: Json) -> Json {
+    json!({"type": "object", "properties": {key: value}, "required": [key], "additionalProperties": false})
+}
+
+/// The first JSON object in a reply, whatever stands around it.
+pub(crate) fn first_object(text: &str) -> Option<Json> {
+    serde_json::Deserializer::from_str(&text[text.find('{')?..]).into_iter().next()?.ok()
+}
+
 /// What the model made of one step.
 #[derive(Clone)]
 struct Said {
@@ -47,9 +57,7 @@ pub struct Consultant {
 /// The answer in a reply, whether or not the server kept to the schema.
 fn extract(reply: &str, step: Step) -> String {
     let text = Reply::conclusion(reply);
-    let object = text
-        .find('{')
-        .and_then(|start| serde_json::Deserializer::from_str(&text[start..]).into_iter::<Json>().next()?.ok());
+    let object = first_object(text);
     let answer = match object.as_ref().and_then(|object| object.get("answer").or(object.get(step.name()))) {
         Some(Json::String(answer)) => answer.clone(),
         Some(Json::Array(items)) => items.iter().filter_map(Json::as_str).collect::<Vec<_>>().join(", "),
@@ -126,12 +134,11 @@ impl Consultant {
         }));
         let answer =
             if !is_closed(step) { json!({"type": "string"}) } else { json!({"type": "string", "enum": options}) };
-        let schema = json!({"type": "object", "properties": {"answer": answer}, "required": ["answer"], "additionalProperties": false});
         Request {
             messages: vec![Message::new(Role::System, told("system")), Message::new(Role::User, lines.join("\n"))],
             temperature: 0.0,
             max_tokens: 160,
-            schema: Some(schema),
+            schema: Some(object_schema("answer", answer)),
         }
     }
 

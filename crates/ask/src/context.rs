@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use table::{Lookup, Profile, Table};
+use table::{Profile, Table};
 
 use crate::options::options;
 use crate::reading::Reading;
@@ -27,7 +27,7 @@ pub trait Answerer: Send + Sync {
     }
 }
 
-/// All that an answerer may know: the question, a bounded profile of the table, and a look-up of its values.
+/// All that an answerer may know: the question, a bounded profile of the table, and the valid answers.
 pub struct Context<'a> {
     pub(crate) reading: Reading<'a>,
     pub(crate) table: &'a Table,
@@ -64,11 +64,6 @@ impl<'a> Context<'a> {
     /// The table's profile.
     pub fn profile(&self) -> &Profile {
         &self.reading.schema.profile
-    }
-
-    /// The look-up of the table's values.
-    pub fn lookup(&self) -> &dyn Lookup {
-        self.table
     }
 
     /// The answers to a step that are valid for this table and these earlier answers.

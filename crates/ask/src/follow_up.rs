@@ -12,6 +12,14 @@ use crate::reading::link::Link;
 use crate::reading::{Reading, overlap};
 use crate::step::{Conditions, Decision, Place};
 
+/// Each turn reads the earlier words again, in a time that grows faster than their number, so only so many characters are kept.
+const REMEMBERED: usize = 4000;
+
+/// The end of a conversation's words.
+pub(crate) fn recent(text: &str) -> &str {
+    &text[text.char_indices().nth_back(REMEMBERED - 1).map_or(0, |(at, _)| at)..]
+}
+
 /// The earlier question and its follow-up as one.
 pub(crate) struct Merged {
     pub question: String,
@@ -43,13 +51,13 @@ fn conditions(earlier: &Conditions, later: &Reading, added: &Conditions) -> Cond
         added.filter.conditions().all(|condition| ops.contains(&condition.op))
             && same.conditions().all(|condition| condition.op.is_ordering() && !ops.contains(&condition.op))
     };
+    // All but a stretch of time is what lies before it or after it.
+    let excludes = is(&added.filter, Op::NotEqual) || later.has("negation") && added.filter.0.len() > 1;
     let on_these =
         if (later.has("also") || later.word(0) == "and") && is(&same, Op::Equal) && is(&added.filter, Op::Equal) {
             same.or(&added.filter)
         } else if !later.has("instead")
-            && (is(&added.filter, Op::NotEqual)
-                || bounds_other_end([Op::Less, Op::AtMost])
-                || bounds_other_end([Op::Greater, Op::AtLeast]))
+            && (excludes || bounds_other_end([Op::Less, Op::AtMost]) || bounds_other_end([Op::Greater, Op::AtLeast]))
         {
             same.and(&added.filter)
         } else {
@@ -185,7 +193,7 @@ pub(crate) fn merge(earlier: &mut Reading, draft: &Draft, later: &Reading, added
         || speaks(&ORDERS)
         || speaks(&["log", "share", "reset", "most", "least"]);
     Merged {
-        question,
+        question: recent(&question).into(),
         columns: earlier.write(&Decision::Columns(columns)),
         filter: earlier.write(&Decision::Filter(filter)),
         is_reshaped,

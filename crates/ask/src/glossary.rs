@@ -53,9 +53,14 @@ impl Glossary {
         let mut question = question.to_owned();
         for (phrase, columns) in self.phrases.iter().rev().filter(|(phrase, _)| profile.column(phrase).is_err()) {
             let Some(column) = columns.iter().rev().find_map(|name| profile.column(name).ok()) else { continue };
-            let (tokens, words) = (tokens(&question), Vec::from_iter(phrase.split(' ')));
-            if let Some(own) = tokens.windows(words.len()).find(|own| own.iter().map(|token| &token.text).eq(&words)) {
-                question.replace_range(own[0].bytes.start..own[words.len() - 1].bytes.end, &column.name);
+            let (said, words, mut end) = (tokens(&question), tokens(phrase), question.len());
+            // From the last, so that the places of the others still hold.
+            for own in said.windows(words.len().max(1)).rev() {
+                let bytes = own[0].bytes.start..own[own.len() - 1].bytes.end;
+                if bytes.end <= end && own.iter().map(|token| &token.text).eq(words.iter().map(|token| &token.text)) {
+                    end = bytes.start;
+                    question.replace_range(bytes, &column.name);
+                }
             }
         }
         question

@@ -30,9 +30,10 @@ mod tuned;
 mod weights;
 
 pub use asker::{Answers, Asker, Inspiration, Proposal, Request};
+pub use cases::{FILE as CASES_FILE, inputs};
 pub use consultant::Consultant;
 pub use context::{Answerer, Context};
-pub use dataset::{Recipe, Statistics, correction, dataset};
+pub use dataset::{Recipe, Statistics, amended, correction, dataset};
 pub use error::Error;
 pub use eval::{Evaluation, Prediction, Scores, Selection, evaluate};
 pub use model::{Model, RANKER_FILE};

@@ -5,10 +5,13 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use neural::File;
+use table::Table;
 
 use crate::glossary::Glossary;
 use crate::language::vectors::Vectors;
 use crate::ranker::Ranker;
+use crate::reading::Reading;
+use crate::schema::Schema;
 use crate::tuned::{T5_FILE, Tuned};
 use crate::{Answer, Answerer, Context, Draft, Error, Result, Step};
 
@@ -65,6 +68,14 @@ impl Model {
     /// Gives the built-in ranker an equal say beside its T5.
     pub fn together(self) -> Result<Self> {
         Ok(Self { tuned: Some((self.tuned.ok_or(Error::NoT5)?.0, true)), ..self })
+    }
+
+    pub(crate) fn prepare(&self, table: Table) -> (Schema, Table) {
+        (Schema::new(table.profile().clone(), None, &self.vectors), table)
+    }
+
+    pub(crate) fn read<'a>(&self, question: &str, schema: &'a Schema, table: &Table) -> Result<Reading<'a>> {
+        Reading::new(&self.glossary.apply(question, &schema.profile), schema, table, &self.vectors)
     }
 
     /// The names and contents of its ranker's files.

@@ -96,15 +96,15 @@ impl Ranker {
 
 impl Answerer for Ranker {
     fn answer(&self, context: &Context, draft: &Draft, step: Step) -> Result<Vec<(Answer, f32)>> {
-        let (ranker, candidates) = (self, options(&context.reading, draft, step));
+        let candidates = options(&context.reading, draft, step);
         let mut scores = vec![0.0; candidates.len()];
         if candidates.len() > 1 {
-            let (mut question, mut output) = (vec![0.0; ranker.width], vec![0.0; ranker.width]);
-            context.features.iter().for_each(|&feature| ranker.add(key(step, feature), &mut question));
-            ranker.add(output_key(step), &mut output);
+            let (mut question, mut output) = (vec![0.0; self.width], vec![0.0; self.width]);
+            context.features.iter().for_each(|&feature| self.add(key(step, feature), &mut question));
+            self.add(output_key(step), &mut output);
             for (candidate, slot) in candidates.iter().zip(&mut scores) {
                 let mut sum = question.clone();
-                candidate.features.iter().for_each(|&feature| ranker.add(key(step, feature), &mut sum));
+                candidate.features.iter().for_each(|&feature| self.add(key(step, feature), &mut sum));
                 *slot = score(&sum, &output);
             }
             log_softmax(&mut scores);

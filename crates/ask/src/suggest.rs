@@ -7,6 +7,7 @@ use table::{Aggregate, Arithmetic, Filter, Formula, Key, Measure, Query, Table, 
 
 use crate::Result;
 use crate::schema::{Class, Nature, Schema};
+use crate::step::write::quoted;
 
 const MOST_MEASURES: usize = 6;
 const MOST_GROUPINGS: usize = 5;
@@ -48,7 +49,7 @@ fn ideas(table: &Table, schema: &Schema, filter: &Filter, focus: &[usize]) -> Re
             || terms[term].class == Class::Label && terms[term].distinct <= 60
     };
     let groupings = [pick(1, &|term| terms[term].is_temporal()), pick(MOST_GROUPINGS, &is_few)].concat();
-    let name = |term: usize| format!("\"{}\"", terms[term].name.replace('"', "\"\""));
+    let name = |term: usize| quoted(&terms[term].name);
     let column = |term: usize| Formula::from(terms[term].name.as_str());
     let product =
         |a: usize, b: usize| Measure::Of(Aggregate::Mean, Formula::binary(column(a), Arithmetic::Multiply, column(b)));

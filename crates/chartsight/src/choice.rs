@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::trained::is_unfinished;
 use crate::{Chat, Error, Result, Target};
 
 /// A model of the user's choice.
@@ -36,14 +37,10 @@ impl Choice {
     /// The folder, for what only a trained model can do.
     pub(crate) fn folder(name: &str) -> Result<PathBuf> {
         match Self::of(name.into()) {
-            Ok(Self::Folder(folder))
-                if folder.join(neural::CHECKPOINTS).exists() && !folder.join("loss.svg").exists() =>
-            {
-                Err(Error::file(
-                    &folder,
-                    "its training is not finished; the same `chartsight train` command goes on with it",
-                ))
-            }
+            Ok(Self::Folder(folder)) if is_unfinished(&folder) => Err(Error::file(
+                &folder,
+                "its training is not finished; the same `chartsight train` command goes on with it",
+            )),
             Ok(Self::Folder(folder)) => Ok(folder),
             _ => Err(Error::UnknownModel(name.to_owned())),
         }

@@ -71,7 +71,7 @@ pub fn evaluate_ask(
     selection: &Selection,
     answers: Option<&Path>,
 ) -> Result<Evaluation> {
-    let output = answers.map(|path| Output::new(path, [data, &data.join("cases.jsonl")])).transpose()?;
+    let output = answers.map(|path| Output::new(path, ask::inputs(data)?.iter().map(|own| &**own))).transpose()?;
     let evaluation = ask::evaluate(model, data, selection)?;
     if let Some(output) = output {
         output

@@ -36,7 +36,14 @@ pub(crate) fn prepare(folder: &Path, record: &str) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))
 }
 
-fn curve(History { epochs, steps, steps_in_pass, .. }: &History) -> Result<String> {
+/// Whether a folder holds a stopped training and no model. A training writes its record after its weights, and its checkpoints
+/// stay if another model is then trained there.
+pub(crate) fn is_unfinished(folder: &Path) -> bool {
+    let mut records = RIVALS.into_iter().flatten().chain([takeaway::FILE, attention::sal2lit::FILES[0]]);
+    folder.join(neural::CHECKPOINTS).exists() && !records.any(|record| folder.join(record).exists())
+}
+
+fn curve(History { epochs, steps, steps_in_pass, sets_none_aside, .. }: &History) -> Result<String> {
     let (size, pass) = (steps.len().div_ceil(MOST_POINTS).max(steps_in_pass / 12).max(1), |steps: usize| {
         steps as f64 / *steps_in_pass as f64
     });
@@ -45,11 +52,11 @@ fn curve(History { epochs, steps, steps_in_pass, .. }: &History) -> Result<Strin
         .chunks(size)
         .zip(1..)
         .map(|(own, at)| row("what it learns from", at * size, f64::from(own.iter().sum::<f32>()) / own.len() as f64));
-    let aside =
-        epochs.iter().map(|epoch| row("what is set aside", epoch.number * steps_in_pass, epoch.validation_loss));
+    let label = if *sets_none_aside { "all of that, after each pass" } else { "what is set aside" };
+    let checked = epochs.iter().map(|epoch| row(label, epoch.number * steps_in_pass, epoch.validation_loss));
     let number = |field: &str| json!({"field": field, "type": "quantitative"});
     let spec = json!({
-        "data": {"values": Vec::from_iter(learnt.chain(aside))},
+        "data": {"values": Vec::from_iter(learnt.chain(checked))},
         "mark": "line",
         "encoding": {"x": number("Passes"), "y": number("Loss"), "color": {"field": "On", "type": "nominal", "sort": null}},
     });

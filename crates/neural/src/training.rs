@@ -10,7 +10,7 @@ pub trait Learner {
     fn examples(&self) -> usize;
     /// Takes one step on these examples at this learning rate, and returns the sum of their losses.
     fn step(&mut self, batch: &[usize], rate: f32) -> f64;
-    /// The mean loss on examples that are never stepped on.
+    /// The loss by which the best weights are chosen, as a rule on examples that are never stepped on.
     fn validate(&self) -> f64;
     /// Remembers the present weights as the best so far.
     fn keep(&mut self);
@@ -55,6 +55,9 @@ pub struct History {
     pub steps_in_pass: usize,
     /// The time that it has taken.
     pub seconds: f64,
+    /// Whether its validation losses are of the examples that it learns from.
+    #[serde(skip)]
+    pub sets_none_aside: bool,
 }
 
 impl History {

@@ -12,10 +12,9 @@ use llm::Chat;
 use rayon::prelude::*;
 pub use statistics::Statistics;
 use table::{ReadOptions, Table};
-pub use write::correction;
+pub use write::{amended, correction};
 
 use crate::features::hash;
-use crate::schema::Schema;
 use crate::train::generate;
 use crate::train::gold::{Gold, Way};
 use crate::{Error, Model, Proposal, Result, Step, asker, cases};
@@ -126,10 +125,8 @@ fn read(sources: &[PathBuf]) -> Result<(Vec<cases::Case>, BTreeMap<PathBuf, Tabl
 /// Makes a set. Returns each file of its folder by its path there, with the cases last.
 pub fn dataset(recipe: &Recipe, watch: &(dyn Fn(&str) + Sync)) -> Result<(Files, Statistics)> {
     let (model, (cases, tables)) = (Model::embedded(), read(recipe.sources)?);
-    let prepare =
-        |(path, table): (PathBuf, Table)| (path, (Schema::new(table.profile().clone(), None, &model.vectors), table));
-    let (tables, mut random) =
-        (BTreeMap::from_iter(tables.into_iter().map(prepare)), fastrand::Rng::with_seed(recipe.seed));
+    let tables = BTreeMap::from_iter(tables.into_iter().map(|(path, table)| (path, model.prepare(table))));
+    let mut random = fastrand::Rng::with_seed(recipe.seed);
     let seeded = |at: usize| fastrand::Rng::with_seed(hash!(recipe.seed, at));
     let entry = |path, gold: &Gold, question: &str, wording| {
         Entry::new(path, gold, question, wording, &gold.way(question, &tables[path], &model, true)?)
@@ -166,8 +163,8 @@ pub fn dataset(recipe: &Recipe, watch: &(dyn Fn(&str) + Sync)) -> Result<(Files,
             break;
         };
         watch(&format!("Rewording question {} of {charts}", at + 1));
-        // A question with a filter holds a cell.
-        let all = if sends_cells || gold.filter.is_empty() {
+        // The bounds of a filter may be cells too.
+        let all = if sends_cells || gold.filter.is_empty() && !reword::holds_cell(question, &tables[*table].1) {
             reword::reword(chat, &tables[*table].1, sends_cells, question, recipe.wordings)?
         } else {
             Vec::new()

@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 use table::Table;
 
 use crate::Result;
-use crate::consultant::told;
+use crate::consultant::{first_object, object_schema, told};
+use crate::language::token::tokens;
 
 const MOST_COLUMNS: usize = 40;
 const LONGEST: usize = 200;
@@ -13,13 +14,12 @@ const LONGEST: usize = 200;
 /// The questions in a reply, whether or not the server kept to the schema.
 fn extract(reply: &str) -> Vec<String> {
     let text = Reply::conclusion(reply);
-    let object =
-        text.find('{').map(|start| serde_json::Deserializer::from_str(&text[start..]).into_iter::<Json>().next()?.ok());
-    let lines = match &object {
-        Some(object) => {
+    let object = first_object(text);
+    let lines = match text.contains('{') {
+        true => {
             Vec::from_iter(object.iter().flat_map(|own| own["questions"].as_array()).flatten().filter_map(Json::as_str))
         }
-        None => text
+        false => text
             .lines()
             .map(|line| line.trim_start_matches(|own: char| own.is_ascii_digit() || "-*.) ".contains(own)))
             .collect(),
@@ -28,6 +28,14 @@ fn extract(reply: &str) -> Vec<String> {
         line.contains(char::is_alphabetic) && !line.ends_with(':') && !line.starts_with("```") && line.len() <= LONGEST
     };
     lines.into_iter().map(|line| line.trim().trim_matches('"')).filter(is_question).map(String::from).collect()
+}
+
+/// Whether a question spells one of the table's texts, as "the share of Gentoo" does with no filter.
+pub(super) fn holds_cell(question: &str, table: &Table) -> bool {
+    let texts = |text: &str| Vec::from_iter(tokens(&text.to_lowercase()).into_iter().map(|token| token.text));
+    let (said, columns) = (texts(question), &table.profile().columns);
+    let mut cells = columns.iter().flat_map(|column| &column.values).filter_map(|(value, _)| value.text()).map(texts);
+    cells.any(|cell| said.windows(cell.len().max(1)).any(|own| own == cell))
 }
 
 /// At most `count` different rewordings. The model is sent the columns' names and, if `sends_cells`, two rows.
@@ -51,12 +59,11 @@ pub(super) fn reword(
     );
     let asked =
         format!("The table begins:\n{lines}The question: {question}\nWrite it in {count} different short ways.");
-    let list = json!({"type": "array", "items": {"type": "string"}});
     let reply = chat.chat(&Request {
         messages: vec![Message::new(Role::System, told("reword")), Message::new(Role::User, asked)],
         temperature: 0.7,
         max_tokens: 100 + 50 * count,
-        schema: Some(json!({"type": "object", "properties": {"questions": list}, "required": ["questions"], "additionalProperties": false})),
+        schema: Some(object_schema("questions", json!({"type": "array", "items": {"type": "string"}}))),
     })?;
     let mut seen = std::collections::BTreeSet::from([table::words(question)]);
     Ok(extract(&reply.text)

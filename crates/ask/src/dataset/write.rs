@@ -1,9 +1,11 @@
 //! Cases and their tables as files.
 
+use std::path::Path;
+
 use serde_json::json;
 use table::{Table, Value};
 
-use crate::{Error, Proposal, Result};
+use crate::{Error, Proposal, Result, cases};
 
 /// A case's table keeps no more rows than this, which say all that the steps know of it.
 const MOST_ROWS: usize = 5000;
@@ -55,4 +57,13 @@ pub fn correction(data: &Table, turns: &[String], proposal: &Proposal) -> Result
     let id = format!("{:016x}", twox_hash::XxHash3_64::oneshot(json!([path, turns]).to_string().as_bytes()));
     let line = case(&id, &path, turns, ["train", "corrected"], proposal);
     Ok((path, bytes, line))
+}
+
+/// The lines of a `cases.jsonl`, which need not exist, with this one last and in place of any that has its id.
+pub fn amended(file: &Path, line: &str) -> Result<Vec<String>> {
+    let earlier = if file.exists() { cases::text(file)? } else { String::new() };
+    let id = |line: &str| serde_json::from_str::<serde_json::Value>(line).ok().map(|case| case["id"].clone());
+    let replaced = id(line);
+    let others = earlier.lines().filter(|own| !own.trim().is_empty() && id(own) != replaced);
+    Ok(others.chain([line]).map(String::from).collect())
 }

@@ -54,12 +54,12 @@ static SENSES: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
 fn abbreviates(short: &Word, long: &str) -> bool {
     let (text, mut letters) = (&short.text, long.chars());
     let is_shorter = text.len() >= 3 && long.len() >= text.len() + 2 && text.is_ascii();
-    let is_skeleton = || {
+    let mut is_skeleton = || {
         text.bytes().skip(2).all(|b| !b"aeiou".contains(&b))
             && text.len() <= 5
             && text.chars().all(|c| letters.any(|other| other == c))
     };
-    is_shorter && text.as_bytes()[0] == long.as_bytes()[0] && (long.starts_with(text) || { is_skeleton }())
+    is_shorter && text.as_bytes()[0] == long.as_bytes()[0] && (long.starts_with(text) || is_skeleton())
 }
 
 impl Word {

@@ -7,12 +7,10 @@ use crate::Draft;
 use crate::features::hash;
 use crate::reading::Reading;
 use crate::reading::clause::{Choice, Clause};
-use crate::step::{Conditions, Decision};
+use crate::step::{Conditions, Decision, MOST_GROUPS};
 
 /// Once there are this many ways to take the clauses so far, each further clause is taken only in its likeliest way.
 const MOST_WAYS: usize = 48;
-/// Clauses multiply out into groups; past this many, a question is no longer a question.
-const MOST_GROUPS: usize = 2000;
 
 type Chosen<'r> = (&'r Clause, &'r Choice);
 

@@ -70,15 +70,7 @@ impl Reading<'_> {
             let strength = if is_sure { left.strength + right.strength + 0.5 } else { 0.5 };
             self.cues.retain(|cue| !is_sure || !within(&cue.span, &span));
             self.demands.columns.extend(is_sure.then_some(term));
-            self.links.push(Link {
-                term,
-                span,
-                quality: if is_sure { 1.0 } else { 0.5 },
-                strength,
-                how: Match::Same,
-                is_beaten: false,
-                is_tied: false,
-            });
+            self.links.push(Link::new(term, span, Match::Same, if is_sure { 1.0 } else { 0.5 }, strength));
         }
         self.compete();
     }

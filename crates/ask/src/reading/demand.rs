@@ -49,15 +49,10 @@ impl Reading<'_> {
     pub(super) fn read_counts(&mut self) -> Vec<Range<usize>> {
         for at in 0..self.tokens.len() {
             let (count, lead) = (self.count_at(at).filter(|&count| count > 0), self.before(at));
-            let extreme = [lead, at + 1, at + 2].into_iter().find_map(|at| {
-                [("most", Order::Desc), ("least", Order::Asc)]
-                    .into_iter()
-                    .find(|(class, _)| self.class_at(at) == *class)
-            });
-            let later = (at + 2..at + 6).find_map(|at| {
-                [("most", Order::Desc), ("least", Order::Asc)]
-                    .into_iter()
-                    .find(|(class, _)| self.class_at(at) == *class)
+            let extreme = [lead].into_iter().chain(at + 1..at + 6).find_map(|at| match self.class_at(at) {
+                "most" => Some(Order::Desc),
+                "least" => Some(Order::Asc),
+                _ => None,
             });
             let is_picked = ["which", "what", "show", "me", ""].contains(&self.word(lead))
                 || self.word(at.wrapping_sub(1)) == "the";
@@ -67,10 +62,10 @@ impl Reading<'_> {
                 || self.class_at(lead) == "most"
                 || self.class_at(lead) == "least";
             let order = match self.class_at(lead) {
-                "top" => Some((Axis::Y, extreme.or(later).map_or(Order::Desc, |(_, order)| order))),
+                "top" => Some((Axis::Y, extreme.unwrap_or(Order::Desc))),
                 "bottom" => Some((Axis::Y, Order::Asc)),
                 "first" if is_small => Some((Axis::X, Order::Asc)),
-                _ if is_small && (is_ranked || is_picked) => extreme.or(later).map(|(_, order)| (Axis::Y, order)),
+                _ if is_small && (is_ranked || is_picked) => extreme.map(|order| (Axis::Y, order)),
                 _ => None,
             };
             let near_bin = self
@@ -94,7 +89,8 @@ impl Reading<'_> {
             } else if let (Some(number), Some(cue)) =
                 (self.tokens[at].number.or(count.map(|count| count as f64)), near_bin)
             {
-                let is_count = cue.span.start == at + 1 && self.word(at + 1).ends_with('s') && number <= 100.0;
+                // Nobody wants so many that "1000 buckets" could be their number.
+                let is_count = cue.span.start == at + 1 && self.word(at + 1).ends_with('s') && number < 1000.0;
                 self.demands.bin = Some(if is_count { Bin::Count(number as usize) } else { Bin::Step(number) });
             } else if !(count.is_some() && (counts_charts || sets_axis)) {
                 continue;

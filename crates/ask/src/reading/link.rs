@@ -29,6 +29,11 @@ pub(crate) struct Link {
 }
 
 impl Link {
+    /// One that has not yet met its rivals.
+    pub(super) fn new(term: usize, span: Range<usize>, how: Match, quality: f32, strength: f32) -> Self {
+        Self { term, span, quality, strength, how, is_beaten: false, is_tied: false }
+    }
+
     /// Whether the words all but certainly name the column.
     pub(crate) fn is_firm(&self) -> bool {
         !self.is_beaten && self.how >= Match::Abbreviation && self.quality >= 0.62
@@ -113,15 +118,7 @@ impl Reading<'_> {
         starts.sort_unstable();
         starts.dedup();
         for start in starts {
-            let mut link = Link {
-                term,
-                span: start..start,
-                quality: 0.0,
-                strength: 0.0,
-                how: Match::Implied,
-                is_beaten: false,
-                is_tied: false,
-            };
+            let mut link = Link::new(term, start..start, Match::Implied, 0.0, 0.0);
             let (mut unused, mut at, mut has_content) = (name.clone(), start, false);
             while at < self.tokens.len() && at <= link.span.end + 2 {
                 let here = unused.iter().enumerate().flat_map(|(index, (word, _))| {
@@ -211,15 +208,7 @@ impl Reading<'_> {
             (words().filter_map(|word| word.chars().next()).collect(), words().collect());
         for (at, token) in self.tokens.iter().enumerate().filter(|(_, token)| name.len() > 1 && !token.is_stop()) {
             if name.len() > 2 && token.text == initials || token.text == joined {
-                links.push(Link {
-                    term,
-                    span: at..at + 1,
-                    quality: 0.95,
-                    strength: 1.0,
-                    how: Match::Stem,
-                    is_beaten: false,
-                    is_tied: false,
-                });
+                links.push(Link::new(term, at..at + 1, Match::Stem, 0.95, 1.0));
             }
         }
         links.sort_by(|a, b| b.score().total_cmp(&a.score()));
@@ -248,6 +237,11 @@ impl Reading<'_> {
                     && !cue.class.contains("_of_")
                     && (self.word(cue.span.end - 1) != "than" || self.literal_at(cue.span.end).is_some())
             })
+        });
+        // The 2 of "over 2" is most of the name Q2, but without the letter it is only a number.
+        links.retain(|link| {
+            let is_small_number = self.tokens[link.span.start].number.is_some_and(|number| number < 1000.0);
+            !(is_small_number && link.span.len() == 1 && link.is_firm() && link.quality < 0.9)
         });
         // "Number of rooms" is a count, not the room number.
         links.retain(|link| {
@@ -368,15 +362,7 @@ impl Reading<'_> {
             } else {
                 0.6
             };
-            let link = |&term: &usize| Link {
-                term,
-                span: cue.span.clone(),
-                quality,
-                strength: quality,
-                how: Match::Implied,
-                is_beaten: false,
-                is_tied: false,
-            };
+            let link = |&term: &usize| Link::new(term, cue.span.clone(), Match::Implied, quality, quality);
             implied.extend(times.iter().filter(suits).map(link));
         }
         // Within a condition such as "over 50 years", a period is a unit and names no column.

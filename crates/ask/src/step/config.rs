@@ -3,7 +3,7 @@
 use chart::{Axis, BarLayout, Chart, Field, Mark, Orientation, Sort};
 use serde::{Deserialize, Serialize};
 
-use super::write::{applied, form, formula, operation, ordering};
+use super::write::{applied, form, formula, logs, operation, ordering};
 use super::{Form, How, Place, Step};
 
 /// The field on one channel, in the words of the encoding step.
@@ -73,11 +73,10 @@ impl Config {
         let field = |Setting { channel, term, operation, argument }: &Setting| {
             format!("{channel}={}", applied((operation, *argument), term))
         };
-        let logs = self.log.iter().map(|&axis| format!("log={}", if axis == Axis::X { "x" } else { "y" }));
         vec![
             (Step::Filter, self.filter.clone()),
             (Step::Mark, form(&Form { mark: self.mark, layout: self.layout, orientation: self.orientation })),
-            (Step::Encoding, self.fields.iter().map(field).chain(logs).collect::<Vec<_>>().join(", ")),
+            (Step::Encoding, self.fields.iter().map(field).chain(logs(&self.log)).collect::<Vec<_>>().join(", ")),
             (Step::Sort, self.sort.as_ref().map_or("none".into(), ordering)),
         ]
     }

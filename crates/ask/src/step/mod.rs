@@ -13,6 +13,9 @@ use table::{Aggregate, Filter, Op, TimeUnit};
 use crate::Error;
 use crate::reading::Reading;
 
+/// A filter is an OR of ANDs, whose groups grow exponentially as conditions are multiplied out.
+pub(crate) const MOST_GROUPS: usize = 2000;
+
 /// One decision on the way from a question to a chart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]

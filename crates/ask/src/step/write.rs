@@ -25,7 +25,19 @@ pub fn name(column: &str) -> String {
     let is_plain = !column.contains(['"', '`', ',', '\''])
         && !["none", "not"].contains(&column.to_lowercase().as_str())
         && !column.starts_with('(');
-    if is_plain { column.to_owned() } else { format!("\"{}\"", column.replace('"', "\"\"")) }
+    if is_plain { column.to_owned() } else { quoted(column) }
+}
+
+pub(crate) fn quoted(column: &str) -> String {
+    format!("\"{}\"", column.replace('"', "\"\""))
+}
+
+fn axis(axis: Axis) -> &'static str {
+    if axis == Axis::X { "x" } else { "y" }
+}
+
+pub(super) fn logs(axes: &[Axis]) -> impl Iterator<Item = String> {
+    axes.iter().map(|&own| format!("log={}", axis(own)))
 }
 
 pub(super) fn formula(formula: &Formula, is_inner: bool) -> String {
@@ -83,7 +95,7 @@ pub(super) fn form(Form { mark, layout, orientation }: &Form) -> String {
 
 pub(super) fn ordering(Sort { by, order, limit }: &Sort) -> String {
     let limit = limit.map_or(String::new(), |limit| format!(" limit {limit}"));
-    format!("{} {}{limit}", if *by == Axis::X { "x" } else { "y" }, if *order == Order::Asc { "asc" } else { "desc" })
+    format!("{} {}{limit}", axis(*by), if *order == Order::Asc { "asc" } else { "desc" })
 }
 
 impl Reading<'_> {
@@ -125,10 +137,7 @@ impl Reading<'_> {
                 let fields = placed
                     .chain(placement.beside.iter().map(|&slot| (Place::Y, slot)))
                     .map(|(place, slot)| format!("{}={}", place.name(), self.slot_text(slot)));
-                fields
-                    .chain(placement.log.iter().map(|&axis| format!("log={}", if axis == Axis::X { "x" } else { "y" })))
-                    .collect::<Vec<_>>()
-                    .join(", ")
+                fields.chain(logs(&placement.log)).collect::<Vec<_>>().join(", ")
             }
             Decision::Sort(None) => String::new(),
             Decision::Sort(Some(sort)) => ordering(sort),

@@ -80,7 +80,7 @@ impl Corpus {
                 .chain(std::iter::repeat_n(corrections.clone(), CORRECTION_WEIGHT - 1))
                 .flatten(),
         );
-        let prepare = |table: Table| (Schema::new(table.profile().clone(), None, &model.vectors), table);
+        let prepare = |table: Table| model.prepare(table);
         let tables: BTreeMap<_, _> =
             cases::tables(&cases)?.into_iter().map(|(path, table)| (path, prepare(table))).collect();
         let outlined = outline::tables(source.seed)?.into_iter().map(prepare).collect();
@@ -98,7 +98,7 @@ impl Corpus {
         asks: bool,
         every: u64,
         make: impl Fn(&Way) -> Option<T> + Sync,
-    ) -> Vec<Made<T>> {
+    ) -> Result<Vec<Made<T>>> {
         let seeded = |index: usize| fastrand::Rng::with_seed(hash!(self.source.seed, index));
         let given = |(index, case): (usize, &Case)| {
             let (table, gold) = (&self.tables[&case.table], Gold::of(case, &mut seeded(index)));
@@ -125,11 +125,12 @@ impl Corpus {
                 is_aside: index.is_multiple_of(50),
             })
         };
-        self.cases
-            .par_iter()
-            .enumerate()
-            .filter_map(given)
-            .chain((0..self.source.generated).into_par_iter().filter_map(made_up))
-            .collect()
+        let mut all: Vec<_> = self.cases.par_iter().enumerate().filter_map(given).collect();
+        if all.is_empty() {
+            let cause = "no case has a chart that its question can lead to; do the charts name the tables' columns?";
+            return Err(Error::file(&self.source.data[0], cause));
+        }
+        all.par_extend((0..self.source.generated).into_par_iter().filter_map(made_up));
+        Ok(all)
     }
 }

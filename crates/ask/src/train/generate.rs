@@ -7,11 +7,12 @@ use fastrand::Rng;
 use foldhash::HashMap;
 use table::{Condition, Filter, Op, Value};
 
-use super::gold::{Gold, quoted};
+use super::gold::Gold;
 use crate::language::word::stem;
 use crate::language::{listed, senses, token};
 use crate::reading::compare::{Literal, compare};
 use crate::schema::{Class, Nature, Schema, Term};
+use crate::step::write::quoted;
 
 struct Templates {
     phrases: HashMap<&'static str, &'static str>,

@@ -5,9 +5,9 @@ use table::{Filter, Table};
 
 use crate::cases::{Case, ChartView, FieldView, canonical};
 use crate::options::{Candidate, options};
-use crate::reading::Reading;
 use crate::schema::Schema;
 use crate::step::parse::parse;
+use crate::step::write::quoted;
 use crate::step::{Decision, How, Place, Placement, Slot};
 use crate::{Answerer, Context, Draft, Model, Step};
 
@@ -38,10 +38,6 @@ pub(crate) struct Way<'a> {
     /// over, since the later steps hardly depend on it.
     pub stops: Vec<Stop>,
     pub draft: Draft,
-}
-
-pub(crate) fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 /// A slot without what the labels do not record: the period, the size of bins, and whether it is a share.
@@ -124,8 +120,7 @@ impl Gold {
         model: &Model,
         asks: bool,
     ) -> Option<Way<'a>> {
-        let mut reading =
-            Reading::new(&model.glossary.apply(question, &schema.profile), schema, table, &model.vectors).ok()?;
+        let mut reading = model.read(question, schema, table).ok()?;
         let (Decision::Encoding(placement), formulas) = parse(&reading, table, Step::Encoding, &self.encoding).ok()?
         else {
             return None;

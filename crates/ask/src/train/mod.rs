@@ -52,7 +52,7 @@ impl Default for Training {
 pub struct Report {
     /// Cases taken from the data, counted before those that give no example are dropped.
     pub cases: usize,
-    /// Made-up questions that were.
+    /// Made-up questions that gave an example.
     pub generated: usize,
     /// The number of features that have weights.
     pub features: usize,
@@ -69,7 +69,7 @@ pub fn train(data: &Path, training: &Training, watch: &(dyn Fn(&str) + Sync)) ->
     watch("Reading the questions");
     let Training { without, generated, seed, .. } = training.clone();
     let corpus = Corpus::read(&Source { data: vec![data.into()], without, generated, seed }, VAGUE_WEIGHT, &mut model)?;
-    let all = corpus.make(&model, false, VALIDATION, Example::new);
+    let all = corpus.make(&model, false, VALIDATION, Example::new)?;
     let generated = all.iter().filter(|own| own.case.is_none()).count();
     let (validation, examples): (Vec<_>, Vec<_>) = all.into_iter().partition(|own| own.is_aside);
     let [examples, validation] = [examples, validation].map(|part| part.into_iter().map(|own| own.value).collect());

@@ -89,7 +89,7 @@ pub fn train_t5(plan: &T5Plan, run: &Run) -> Result<(Vec<File>, T5Record, Histor
         let forks = stops.iter().map(forks).collect::<Option<Vec<_>>>()?.concat();
         Some(Lesson { input: tuned.input(context).ok()?, forks }).filter(|lesson| !lesson.forks.is_empty())
     };
-    let (all, mut random) = (corpus.make(&model, true, VALIDATION, lesson), fastrand::Rng::with_seed(seed));
+    let (all, mut random) = (corpus.make(&model, true, VALIDATION, lesson)?, fastrand::Rng::with_seed(seed));
     let [taught, aside] = [false, true].map(|is_aside| {
         batches(
             all.iter().filter(|own| own.is_aside == is_aside).map(|own| &own.value).collect(),
@@ -101,7 +101,8 @@ pub fn train_t5(plan: &T5Plan, run: &Run) -> Result<(Vec<File>, T5Record, Histor
         return Err(Error::file(&plan.source.data[0], "too few cases have a chart that their question can lead to"));
     }
     // A loss on less than a batch is too noisy to stop on.
-    let checked = if aside.len() > 1 { &aside } else { &taught };
+    let sets_none_aside = aside.len() < 2;
+    let checked = if sets_none_aside { &taught } else { &aside };
     let validation = || {
         let each = checked.iter().map(|batch| Ok(tuned.0.loss(batch)?.to_scalar::<f32>()? * batch.len() as f32));
         Ok(each.sum::<Result<f32, neural::Failure>>()? / checked.iter().map(Vec::len).sum::<usize>() as f32)
@@ -110,7 +111,7 @@ pub fn train_t5(plan: &T5Plan, run: &Run) -> Result<(Vec<File>, T5Record, Histor
     let rate = plan.rate.unwrap_or(if plan.lora.is_some() { 2e-3 } else { 5e-4 });
     let schedule =
         Schedule { epochs: plan.epochs, batch: 1, rate, patience: 2.max(plan.epochs / 4), budget: plan.budget, seed };
-    let history = tuned.0.weights().fit(&task, &schedule, run, (&plan.base, &taught))?;
+    let history = History { sets_none_aside, ..tuned.0.weights().fit(&task, &schedule, run, (&plan.base, &taught))? };
 
     (run.watch)("Scoring the cases that were set aside");
     let (mut files, device) = (tuned.0.files()?, if tuned.0.weights().device().is_cpu() { "cpu" } else { "gpu" });

@@ -60,6 +60,7 @@ fn words_find_columns_and_values_by_meaning() {
             ("gross divided by budget by genre", "bar | x=Genre, y=sum(Gross / Budget)"),
             ("total gross and budget by genre", "bar | x=Genre, y=sum(Gross), y=sum(Budget)"),
             ("histogram of gross in bins of 100", "bar | x=bin(Gross, 100), y=count()"),
+            ("histogram of gross with 150 bins", "bar | x=bins(Gross, 150), y=count()"),
             ("where budget is under 30, bin the gross as a histogram", "bar | x=bin(Gross), y=count() | Budget < 30"),
             ("total gross by weekday", "bar | x=weekday(Released), y=sum(Gross)"),
         ],
@@ -208,6 +209,36 @@ fn follow_ups_change_only_what_they_speak_of() {
 }
 
 #[test]
+fn a_period_that_a_follow_up_excludes_narrows_the_earlier_ones() {
+    let weather = example("seattle-weather.csv");
+    for (question, years) in [("except 2012 > except 2014", [2013, 2015]), ("since 2013 > except 2015", [2013, 2014])] {
+        let figure = best(&weather, &format!("average wind by year {question}"));
+        let shown = Vec::from_iter(figure.plot.rows().iter().map(|row| row.x.to_string()[..4].to_owned()));
+        assert_eq!(shown, years.map(|year| year.to_string()), "{question}");
+    }
+}
+
+#[test]
+fn a_long_conversation_keeps_its_chart_but_not_all_its_words() {
+    struct Bounded(Arc<Model>);
+    impl Answerer for Bounded {
+        fn answer(&self, context: &Context, draft: &Draft, step: Step) -> ask::Result<Vec<(Answer, f32)>> {
+            assert!(context.question().chars().count() <= 4000);
+            self.0.answer(context, draft, step)
+        }
+    }
+    let table = table::Table::open(&crate::root().join("examples/penguins.csv"), &Default::default()).unwrap();
+    let mut request = request("median body mass by island for Adelie");
+    request.turns.extend(vec!["é".repeat(2000); 4]);
+    let asker = Asker::new(table, Model::embedded()).with_answerer(Arc::new(Bounded(Model::embedded())));
+    let steps = asker.ask(&request).unwrap().proposals.remove(0).steps;
+    assert_eq!(
+        [Step::Filter, Step::Encoding].map(|step| steps[&step].as_str()),
+        ["Species = 'Adelie'", "x=Island, y=median(Body Mass (g))"]
+    );
+}
+
+#[test]
 fn things_that_a_follow_up_lists_get_a_line_each() {
     let expected = "line | x=year, y=mean(fertility), color=country | country = 'Kenya' or country = 'Japan'";
     check(&example("gapminder.csv"), &[("fertility over time > only Kenya and Japan", expected)]);
@@ -230,6 +261,19 @@ fn a_column_named_like_its_file_is_still_a_column() {
         &[
             ("sales by region", "bar | x=region, y=sum(sales)"),
             ("which region has the most sales", "bar | x=region, y=sum(sales)"),
+        ],
+    );
+}
+
+#[test]
+fn a_number_alone_does_not_name_a_numbered_column() {
+    let row = |n: usize| format!("{},{}.5,{n}.1,{n}.2,{n}.3\n", ["Oslo", "Rome", "Lima", "Bonn"][n % 4], n % 5);
+    check(
+        &data(&format!("office,rating,Q1,Q2,Q3\n{}", (0..60).map(row).collect::<String>())),
+        &[
+            ("average rating by office where rating is over 2", "bar | x=office, y=mean(rating) | rating > 2"),
+            ("top 3 offices by rating", "bar | x=office, y=mean(rating) | y desc limit 3"),
+            ("average Q2 by office", "bar | x=office, y=mean(Q2)"),
         ],
     );
 }

@@ -30,12 +30,25 @@ fn a_given_step_holds_and_the_later_ones_are_redone() {
 }
 
 #[test]
+fn of_two_answers_to_a_step_the_last_holds_with_a_warning() {
+    let steps = ["year > 1990", "year < 2000"].map(|text| (Step::Filter, text.into())).into();
+    let charts = example("gapminder.csv").chart(&Request { steps, ..request("fertility by region") }).unwrap();
+    assert_eq!(charts.charts[0].steps[Step::Filter as usize].1, "year < 2000");
+    assert_eq!(charts.warnings, ["The filter step has several answers, so only the last holds."]);
+}
+
+#[test]
 fn mistakes_are_named() {
+    let product =
+        |from: usize| Vec::from_iter((from..from + 10).map(|at| format!("(year > {at} or fertility > {at})")));
+    let ands = Vec::from_iter((0..20).map(|at| format!("year != {at}")));
     for (step, text, message) in [
         (Step::Filter, "Yaer >= 2000", "did you mean \"year\"?"),
         (Step::Filter, "country = Keyna", "did you mean \"Kenya\"?"),
         (Step::Filter, "year >= soon", "holds numbers"),
         (Step::Filter, &"(".repeat(100), "nests"),
+        (Step::Filter, &[product(0), ands].concat().join(" and "), "more than 20000 comparisons"),
+        (Step::Filter, &[0, 10].map(|from| product(from).join(" and ")).join(" or "), "more than 20000 comparisons"),
         (Step::Aggregate, "mean(country)", "holds text"),
         (Step::Aggregate, "meen(fertility)", "did you mean \"mean\"?"),
         (Step::Mark, "lien", "did you mean \"line\"?"),

@@ -16,6 +16,10 @@ fn base(folder: &Path, files: Vec<neural::File>) -> String {
     folder.join("base").display().to_string()
 }
 
+fn shows_a_loss_set_aside(model: &Path) -> bool {
+    std::fs::read_to_string(model.join("loss.svg")).unwrap().contains("what is set aside")
+}
+
 #[test]
 fn a_made_set_is_balanced_split_by_table_and_has_valid_answers() {
     let (folder, sources) = (
@@ -65,9 +69,37 @@ fn a_correction_teaches_a_teams_own_word() {
         )),
         [1, 1]
     );
+    std::fs::create_dir_all(model.join(neural::CHECKPOINTS)).unwrap();
+    assert!(load_model(model.to_str()).err().unwrap().to_string().contains("not finished"));
     train_ask(&cases, &model, &Training { generated: 1500, ..Training::default() }, &|_| {}).unwrap();
     let table = table.with_model(load_model(model.to_str()).unwrap());
     assert_eq!(summary(&best(&table, "average Zorp per office as bars")), "bar | x=office, y=mean(f4)");
+
+    std::fs::write(model.join("glossary.json"), r#"{"format": 1, "phrases": {"ARR": ["f3"]}}"#).unwrap();
+    let table = table.with_model(load_model(model.to_str()).unwrap());
+    assert_eq!(
+        summary(&best(&table, "bar chart of total arr by office where ARR is over 2")),
+        "bar | x=office, y=sum(f3) | f3 > 2"
+    );
+    let text = std::fs::read_to_string(cases.join("cases.jsonl")).unwrap();
+    std::fs::write(cases.join("cases.jsonl"), text.replace("x=office", "x=branch")).unwrap();
+    assert!(train_ask(&cases, &model, &Training::default(), &|_| {}).unwrap_err().to_string().contains("no case has"));
+}
+
+#[test]
+fn no_case_is_lost_to_another_writer_an_encoding_or_an_evaluation() {
+    let (folder, table) = (tempfile::tempdir().unwrap(), data("pub,ale\nA,1.5\nB,2.5\nA,4.5\n"));
+    let (set, file) = (folder.path().join("set"), folder.path().join("set/cases.jsonl"));
+    let add = |at: usize| correct(&table, &set, &format!("ale by pub {at}"), ["bar", "x=pub, y=sum(ale)"]);
+    std::thread::scope(|scope| (0..8).for_each(|at| _ = scope.spawn(move || add(at))));
+    let text = format!("\u{feff}{}", std::fs::read_to_string(&file).unwrap());
+    let selection = Selection { split: Some("train".into()), ..Selection::default() };
+    let evaluate = |answers| evaluate_ask(&chartsight::Model::embedded(), folder.path(), &selection, answers);
+    for bytes in [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()] {
+        std::fs::write(&file, bytes).unwrap();
+        assert!(evaluate(Some(&file)).unwrap_err().to_string().contains("is an input"));
+        assert_eq!((evaluate(None).unwrap().all.cases, add(0)), (8, 8));
+    }
 }
 
 #[test]
@@ -107,7 +139,7 @@ fn a_tiny_t5_fits_a_few_cases_and_only_ever_answers_validly() {
             assert_eq!(again.charts[0].plot.rows(), figure.plot.rows());
         }
     }
-    assert!(std::fs::read_to_string(model.join("loss.svg")).unwrap().contains("what is set aside"));
+    assert!(!shows_a_loss_set_aside(&model));
     std::fs::remove_file(model.join("t5.json")).unwrap();
     assert!(load_model(model.to_str()).err().unwrap().to_string().contains("t5.json"));
 }
@@ -149,6 +181,7 @@ fn one_judges_labels_train_the_others() {
             &|_| {},
         )
         .unwrap();
+        assert_eq!(shows_a_loss_set_aside(&model), blocks > 0);
         let alignment = evaluate_preference(&load_preference(model.to_str()).unwrap(), &labels, 0).unwrap();
         assert_eq!((alignment.held_out, alignment.exact.model_to_people), (12, record.alignment));
         assert!(record.alignment.unwrap().value > 0.8, "{blocks}: {:?}", record.alignment);

@@ -145,3 +145,17 @@ fn rewordings_that_lose_the_filter_or_the_point_are_dropped() {
     json_of(folder.path(), &server.with("openai/m", &["dataset", "cases", "-o", "other", "--no-values"]));
     assert_eq!(server.requests().len(), 1);
 }
+
+#[test]
+fn a_made_up_question_that_names_a_value_is_not_sent_without_values() {
+    let (folder, server) = (tempfile::tempdir().unwrap(), Server::new(|_, _| says("")));
+    let arguments = server.with("openai/m", &["dataset", PENGUINS, "-o", "set", "--dry-run"]);
+    let names_value = |more: &[&str]| {
+        let prompts = json_of(folder.path(), &[&arguments[..], more].concat())["prompts"].to_string().to_lowercase();
+        assert!(prompts.contains("the question:"));
+        ["adelie", "gentoo", "chinstrap", "biscoe", "torgersen", "dream", "male"]
+            .iter()
+            .any(|own| prompts.contains(own))
+    };
+    assert!(names_value(&[]) && !names_value(&["--no-values"]));
+}

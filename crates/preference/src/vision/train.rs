@@ -118,12 +118,8 @@ impl Training<'_> {
             let sum = stopped.iter().map(|own| self.loss(own)?.to_scalar::<f32>()).sum::<Result<f32, _>>()?;
             Ok(sum / stopped.iter().map(|own| own.votes()).sum::<usize>() as f32 + prior()?.to_scalar::<f32>()?)
         };
-        Ok(self.encoder.weights().fit(
-            &Task { examples: taught.len(), loss: &loss, validation: &validation },
-            schedule,
-            run,
-            identity,
-        )?)
+        let task = Task { examples: taught.len(), loss: &loss, validation: &validation };
+        Ok(History { sets_none_aside: self.is_frozen, ..self.encoder.weights().fit(&task, schedule, run, identity)? })
     }
 }
 

@@ -5,20 +5,28 @@ use table::{Column, Condition, Filter, Moment, Op, Reach, Storage, TimeUnit, Val
 
 use super::{Parsed, Parser};
 use crate::reading::compare::{Literal, compare, pattern};
-use crate::step::Conditions;
+use crate::step::{Conditions, MOST_GROUPS};
 
 /// The words that can follow a column's name.
 pub(super) const FOLLOWERS: &[&str] =
     &[" in ", " in(", " not ", " is ", " like ", " between ", " contains ", " starts ", " ends "];
-/// An OR of ANDs can grow exponentially as brackets are multiplied out.
-const MOST_GROUPS: usize = 2000;
+/// A short text can multiply out into more than any query could run.
+const MOST_CONDITIONS: usize = 20_000;
+
+fn check_size(conditions: usize) -> Parsed<()> {
+    if conditions > MOST_CONDITIONS {
+        Err(format!("it multiplies out into more than {MOST_CONDITIONS} comparisons"))
+    } else {
+        Ok(())
+    }
+}
 
 fn both(left: &Filter, right: &Filter) -> Parsed<Filter> {
     if left.0.len() * right.0.len() > MOST_GROUPS {
-        Err(format!("it has more than {MOST_GROUPS} alternatives"))
-    } else {
-        Ok(left.and(right))
+        return Err(format!("it has more than {MOST_GROUPS} alternatives"));
     }
+    check_size(left.0.len() * right.conditions().count() + right.0.len() * left.conditions().count())?;
+    Ok(left.and(right))
 }
 
 fn opposite(filter: &Filter) -> Parsed<Filter> {
@@ -42,6 +50,7 @@ impl Parser<'_, '_> {
         let mut filter = self.all()?;
         while self.eat("or") {
             filter = filter.or(&self.all()?);
+            check_size(filter.conditions().count())?;
         }
         Ok(filter)
     }
