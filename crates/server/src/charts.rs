@@ -21,7 +21,7 @@ const MOST_ROWS: usize = 1000;
 const TAKEAWAYS: usize = 5;
 
 /// What a file holds.
-enum Content {
+pub enum Content {
     Table(Box<Data>),
     Chart(Box<Figure>),
 }
@@ -91,7 +91,8 @@ impl Source {
             }
             let data =
                 upload.read(|file| Data::read(&upload.stem(), file, &self.read))?.with_model(app.model.clone()).held();
-            let bytes = data.bytes();
+            // A table that is too large to hold keeps a copy of its file.
+            let bytes = data.bytes().max(upload.bytes);
             Ok((Content::Table(data.into()), bytes))
         })
     }
@@ -178,17 +179,19 @@ pub struct Wanted {
 pub async fn charts(app: Shared, Body(view): Body<View<Wanted>>) -> Result {
     work::quick(move || {
         let charts = view.charts(&app)?;
-let picked = (view.finish.pick < charts.charts.len()).then(|| view.figure(&app)).transpose()?;
-let chart = |(at, figure): (usize, &Figure)| {
+        let picked = (view.finish.pick < charts.charts.len()).then(|| view.figure(&app)).transpose()?;
+        let chart = |(at, figure): (usize, &Figure)| {
             let own = picked.as_ref().filter(|_| at == view.finish.pick);
-if !view.own.page {
+            if !view.own.page {
                 return Ok(own.unwrap_or(figure).to_json());
             }
             let steps: Value = figure.steps.iter().map(|(step, answer)| (step.name(), &**answer)).collect();
             let thumbnail = (charts.charts.len() > 1).then(|| figure.to_thumbnail()).transpose()?;
-Ok(json!({"title": figure.plot.title(), "steps": steps, "config": figure.config(), "thumbnail": thumbnail, "svg": own.map(Figure::to_page_svg)}))
+            let (title, config, svg) = (figure.plot.title(), figure.config(), own.map(Figure::to_page_svg));
+            Ok(json!({"title": title, "steps": steps, "config": config, "thumbnail": thumbnail, "svg": svg}))
         };
-        Ok(Json(json!({"charts": charts.charts.par_iter().enumerate().map(chart).collect::<Result<Vec<_>>>()?, "warnings": charts.warnings})))
+        let all = charts.charts.par_iter().enumerate().map(chart).collect::<Result<Vec<_>>>()?;
+        Ok(Json(json!({"charts": all, "warnings": charts.warnings})))
     })
     .await
 }

@@ -54,6 +54,11 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
         let read = tokio::time::timeout(crate::IDLE, axum::Json::from_request(request, state)).await;
         let read =
             read.map_err(|_| Failure(StatusCode::REQUEST_TIMEOUT, "the request took too long to arrive".into()))?;
-        read.map(|axum::Json(body)| Self(body)).map_err(|rejection| Failure(rejection.status(), rejection.body_text()))
+        read.map(|axum::Json(body)| Self(body)).map_err(|rejection| match rejection.status() {
+            status @ StatusCode::PAYLOAD_TOO_LARGE => {
+                Failure(status, "the request's JSON is over the limit of 1 MiB".into())
+            }
+            status => Failure(status, rejection.body_text()),
+        })
     }
 }

@@ -23,6 +23,7 @@ const MOST_BYTES: usize = 1 << 30;
 
 pub struct Upload {
     pub name: String,
+    pub bytes: usize,
     file: Mutex<File>,
 }
 
@@ -74,7 +75,7 @@ pub async fn upload(app: Shared, Query(Named { name }): Query<Named>, request: R
     }
     hasher.write(name.as_bytes());
     let id = format!("{:016x}", hasher.finish());
-    app.files.0.get(&id, || Ok((Upload { name, file: file.into() }, bytes)))?;
+    app.files.0.get(&id, || Ok((Upload { name, bytes, file: file.into() }, bytes)))?;
     Ok(Json(json!({"file": id, "bytes": bytes})))
 }
 

@@ -27,6 +27,8 @@ struct Opened {
     edited: Option<SystemTime>,
     venue: Option<Arc<Venue>>,
     problem: Option<String>,
+    /// The file that the venue writes to.
+    store: Option<PathBuf>,
 }
 
 pub struct Studies {
@@ -61,9 +63,15 @@ impl Studies {
         let (_, edited) = self.find(name)?;
         let opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_default().clone();
         let mut opened = opened.lock().unwrap_or_else(PoisonError::into_inner);
+        // An owner may clear a pilot by deleting its store, and answers written to a deleted file would be lost.
+        if opened.store.as_ref().is_some_and(|store| !store.exists()) {
+            *opened = Opened::default();
+        }
         if opened.edited.replace(edited) != Some(edited) {
-            match self.study(name).and_then(|study| Ok(Venue::new(study)?)) {
-                Ok(venue) => (opened.venue, opened.problem) = (Some(venue.into()), None),
+            match self.study(name).and_then(|study| Ok((study.files(), Venue::new(study)?))) {
+                Ok(([_, store], venue)) => {
+                    (opened.venue, opened.store, opened.problem) = (Some(venue.into()), Some(store), None)
+                }
                 Err(Failure(_, problem)) => opened.problem = Some(problem),
             }
         }

@@ -216,3 +216,14 @@ fn layouts_hold_up_nothing_else_and_stop_when_their_clients_leave() {
     drop(clients);
     assert_eq!(server.post("/api/network", json!({"file": small})).1["live"]["ids"], json!(["a", "b"]));
 }
+
+#[test]
+fn nobody_joins_a_store_that_was_deleted() {
+    let server = Running::new(Options::default());
+    assert_eq!(server.post("/api/studies", json!({"name": "pilot", "kind": "custom"})).0, 200);
+    (0..2).for_each(|_| assert_eq!(server.post("/s/pilot/join", json!({})).0, 200));
+    std::fs::remove_file(server.folder.path().join("studies/pilot/answers.sqlite")).unwrap();
+    assert_eq!(server.post("/s/pilot/join", json!({})).0, 200);
+    let roster: Value = serde_json::from_reader(server.send("GET /api/studies/pilot", &[], "").into_reader()).unwrap();
+    assert_eq!(roster["joined"], 1);
+}

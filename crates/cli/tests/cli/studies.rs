@@ -1,4 +1,4 @@
-//! Studies against servers that fail as real ones do.
+//! Studies against servers that fail as real ones do, and an agent's client that leaves at once.
 
 use std::fs;
 use std::path::Path;
@@ -276,6 +276,11 @@ fn another_model_address_or_parameter_is_another_reader() {
         Vec::from_iter(report["readers"].as_array().unwrap().iter().map(|reader| &reader["name"])),
         ["openai/a", "openai/b", "openai/a (2)", "openai/a (3)"]
     );
+}
+
+#[test]
+fn a_client_that_says_nothing_ends_the_tools_quietly() {
+    assert_eq!(run(tempfile::tempdir().unwrap().path(), &["mcp"]), (0, String::new(), String::new()));
 }
 
 /// Set `CHARTSIGHT_MODEL` to a model that sees pictures and, if it needs one, `CHARTSIGHT_BASE_URL`.

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Tools;
+use crate::charts::Content;
 use crate::failure::{Failure, Result};
 
 /// A model's context is small, so no list in an answer is longer than this, and the answer says what was cut.
@@ -41,11 +42,6 @@ pub struct Arguments {
     layout: Option<String>,
     color: Option<String>,
     highlight_bridges: bool,
-}
-
-enum Content {
-    Table(Box<Data>),
-    Chart(Box<Figure>),
 }
 
 /// The library's messages name the command's flags, which are arguments here.

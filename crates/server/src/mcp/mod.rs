@@ -12,7 +12,7 @@ use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -57,8 +57,13 @@ impl Tools {
     /// Answers until standard input ends.
     pub fn serve_stdio(self) -> Result<(), Box<dyn std::error::Error>> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let outcome =
-            runtime.block_on(async { Ok(self.serve(rmcp::transport::stdio()).await?.waiting().await.map(drop)?) });
+        let outcome = runtime.block_on(async {
+            match self.serve(rmcp::transport::stdio()).await {
+                // A client may leave before it has said anything.
+                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+                service => Ok(service?.waiting().await.map(drop)?),
+            }
+        });
         runtime.shutdown_background();
         outcome
     }
