@@ -1,5 +1,7 @@
 //! The design file, and the kinds of study that it may be of.
 
+use std::path::Path;
+
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -8,6 +10,7 @@ use crate::plan::{Plan, Sources};
 use crate::records::{Fields, Records};
 use crate::{Error, Predictor, Question, Report, Result, Trial, bridges, custom, literacy, preference, takeaways};
 
+pub(crate) const FILE: &str = "design.toml";
 const FORMAT: u32 = 1;
 const MOST_TRIALS: usize = 500_000;
 
@@ -44,15 +47,18 @@ impl Kind {
     }
 }
 
+/// The place of a name among those that are known.
+pub(crate) fn place_of<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Result<usize> {
+    let known = Vec::from_iter(known);
+    known.iter().position(|own| *own == name).ok_or_else(|| {
+        let hint = table::did_you_mean(name, indexmap::IndexSet::<&str>::from_iter(known.iter().copied()));
+        Error::Design(format!("there is no {what} \"{name}\"{hint}"))
+    })
+}
+
 /// The choice with a name.
 pub(crate) fn choose<T: Clone>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
-    let found = choices.iter().find(|(own, _)| *own == name).map(|(_, choice)| choice.clone());
-    found.ok_or_else(|| {
-        Error::Design(format!(
-            "there is no {what} \"{name}\"{}",
-            table::did_you_mean(name, choices.iter().map(|(own, _)| *own))
-        ))
-    })
+    place_of(what, name, choices.iter().map(|(own, _)| *own)).map(|at| choices[at].1.clone())
 }
 
 /// Refuses a number outside its limits.
@@ -88,8 +94,13 @@ pub(crate) struct Design {
     pub people: Option<Protocol>,
 }
 
-fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|error| {
+/// The text without some of its sections.
+fn read<T: DeserializeOwned>(text: &str, without: &[&str]) -> Result<T> {
+    let value = toml::de::DeTable::parse(text).and_then(|mut table| {
+        without.iter().for_each(|name| _ = table.get_mut().remove(*name));
+        T::deserialize(toml::de::Deserializer::from(table))
+    });
+    value.map_err(|error| {
         let line = error
             .span()
             .and_then(|span| text.get(..span.start))
@@ -99,6 +110,12 @@ fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
 }
 
 impl Design {
+    /// The one in a study's folder.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE);
+        Self::parse(&std::fs::read_to_string(&path).map_err(|error| Error::file(&path, error))?)
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Head<T, People> {
@@ -111,7 +128,7 @@ impl Design {
         }
         // An editor's line endings are no change to a prompt.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        match read::<Head<Version, serde::de::IgnoredAny>>(&text)?.study.format {
+        match read::<Head<Version, serde::de::IgnoredAny>>(&text, &[])?.study.format {
             FORMAT => {}
             other => {
                 return Err(Error::Design(format!(
@@ -119,16 +136,16 @@ impl Design {
                 )));
             }
         }
-        let Head::<Common, Protocol> { study: common, people } = read(&text)?;
+        let Head::<Common, Protocol> { study: common, people } = read(&text, &[])?;
         people.iter().try_for_each(Protocol::check)?;
         within("samples", common.samples, 1..=10_000)?;
         within("max_tokens", common.max_tokens, 1..=1_000_000)?;
         Ok(Self { kind: Kind::named(&common.kind)?, common, people, text })
     }
 
-    /// The whole of it, as its own kind reads it.
-    pub fn whole<T: DeserializeOwned>(&self) -> Result<T> {
-        read(&self.text)
+    /// The sections that are its kind's own.
+    pub fn own<T: DeserializeOwned>(&self) -> Result<T> {
+        read(&self.text, &["study", "people"])
     }
 
     /// The keys whose values differ from another design's. How people take part is no change to the trials.
@@ -144,8 +161,7 @@ impl Design {
             }
         }
         let mut found = Vec::new();
-        compare("", [&self.whole()?, &other.whole()?], &mut found);
-        found.retain(|key| key.split('.').next() != Some("people"));
+        compare("", [&read(&self.text, &["people"])?, &read(&other.text, &["people"])?], &mut found);
         Ok(found)
     }
 }

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::design::Cells;
+
 pub(crate) const MOST_OPTIONS: usize = 26;
 
 pub(crate) fn letter(option: usize) -> char {
@@ -13,6 +15,14 @@ pub(crate) fn letter(option: usize) -> char {
 pub(crate) fn write(option: usize, confidence: Option<u8>) -> String {
     format!("ANSWER: {}", letter(option))
         + &confidence.map(|level| format!(" | CONFIDENCE: {level}")).unwrap_or_default()
+}
+
+/// An imported row's confidence.
+pub(crate) fn confidence(cell: Cells) -> Result<Option<u8>, &'static str> {
+    let level = |text: String| {
+        text.parse().ok().filter(|level| (1..=5).contains(level)).ok_or("its confidence is not from 1 to 5")
+    };
+    cell("confidence").map(level).transpose()
 }
 
 /// The place of the chosen option among so many, and the confidence. The form as a prompt gives it, "A or B", is no answer.

@@ -4,10 +4,12 @@
 //! into the store. Codes and reports are computed from the store alone, so a better coder needs no new run.
 
 mod bridges;
+mod choices;
 mod custom;
 mod design;
-mod exchange;
+mod export;
 mod graphs;
+mod import;
 mod letters;
 mod literacy;
 mod people;
@@ -20,6 +22,7 @@ mod records;
 mod report;
 mod run;
 mod screen;
+mod sheet;
 mod store;
 mod study;
 mod takeaways;
@@ -27,12 +30,12 @@ mod takeaways;
 use std::path::{Path, PathBuf};
 
 pub use design::KINDS;
-pub use exchange::Imported;
+pub use import::Imported;
 pub use literacy::short_test;
 pub use people::roster::Recruitment;
 pub use people::{Venue, secret};
 pub use plan::{Loader, Stimulus, Trial};
-pub use preference::judge;
+pub use preference::judge::judge;
 pub use reader::{LanguageModel, Predictor, Question, Reader, ReaderKind, Respondent};
 pub use report::Report;
 pub use run::{Forecast, Progress, Selection};
@@ -82,6 +85,11 @@ pub enum Error {
 impl Error {
     fn file(path: &Path, cause: impl std::fmt::Display) -> Self {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    /// Its message without the name of the design's file, to stand inside another.
+    fn cause(self) -> String {
+        if let Self::Design(cause) = self { cause } else { self.to_string() }
     }
 }
 

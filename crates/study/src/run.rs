@@ -7,7 +7,7 @@ use std::time::Instant;
 use llm::{Ending, Message, Request, Role};
 use serde::Serialize;
 
-use crate::design::choose;
+use crate::design::place_of;
 use crate::picture::Picture;
 use crate::prompt::Script;
 use crate::store::Store;
@@ -16,6 +16,8 @@ use crate::{Error, Question, Reader, Respondent, Result, Study, Trial};
 
 /// A run stops after so many failures with no answer between them.
 const MOST_FAILURES: usize = 12;
+/// Trials times samples. Each is held in memory until it is answered.
+const MOST_ANSWERS: usize = 1_000_000;
 /// What a reply to an earlier turn is reckoned to add to a prompt.
 const TURN_TOKENS: usize = 200;
 
@@ -156,18 +158,9 @@ impl Study {
     ) -> Result<(Vec<Job<'p>>, usize)> {
         let mut trials = Vec::from_iter(prepared.plan.trials.values());
         for (factor, level) in &selection.only {
-            let unknown =
-                |error: Error| Error::Run(format!("--only: {}", error.to_string().trim_start_matches("design.toml: ")));
-            choose("factor", factor, &Vec::from_iter(trials[0].0.factors.keys().map(|name| (name.as_str(), ()))))
-                .map_err(unknown)?;
-            choose(
-                factor,
-                level,
-                &Vec::from_iter(indexmap::IndexSet::<_>::from_iter(
-                    trials.iter().map(|(trial, _)| (trial.level(factor), ())),
-                )),
-            )
-            .map_err(unknown)?;
+            place_of("factor", factor, trials[0].0.factors.keys().map(String::as_str))
+                .and_then(|_| place_of(factor, level, trials.iter().map(|(trial, _)| trial.level(factor))))
+                .map_err(|error| Error::Run(format!("--only: {}", error.cause())))?;
         }
         let is_wanted = |trial: &Trial, factor: &String| {
             selection.only.iter().any(|(own, level)| own == factor && trial.level(factor) == level)
@@ -180,6 +173,12 @@ impl Study {
             reader.map(|reader| self.store.begun(reader)).transpose()?.unwrap_or_default(),
             prepared.design.common.samples,
         );
+        if trials.len() * samples > MOST_ANSWERS {
+            return Err(Error::Run(format!(
+                "{} trials of {samples} samples each are over a run's limit of a million answers; lower the design's samples, or give --only or --limit",
+                trials.len()
+            )));
+        }
         let all = (0..samples).flat_map(|sample| trials.iter().map(move |(trial, script)| (trial, script, sample)));
         let jobs: Vec<Job> = all
             .filter_map(|(trial, script, sample)| {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use crate::picture::Picture;
-use crate::{Error, Result, letters};
+use crate::{Error, Result, choices, letters};
 
 const LONGEST_TEXT: usize = 5000;
 const MOST_CLICKS: usize = 5000;
@@ -120,14 +120,7 @@ impl Screen {
             (Input::Choice(_, true), Some(_)) if !confidence.is_some_and(|level| (1..=5).contains(&level)) => {
                 return Err(Error::Response("it needs a confidence from 1 to 5"));
             }
-            (Input::Drawings(_), Some(shown)) => {
-                format!(
-                    "CHOICE: {} | SHOWN: {} | HARD: {}",
-                    order[shown] + 1,
-                    shown + 1,
-                    if *is_hard { "yes" } else { "no" }
-                )
-            }
+            (Input::Drawings(_), Some(shown)) => choices::write_seen(order[shown] as usize, shown, *is_hard),
             (input, Some(choice)) => {
                 letters::write(choice, confidence.filter(|_| matches!(input, Input::Choice(_, true))))
             }

@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use scene::number::counted;
 
-use crate::design::{Design, Kind};
+use crate::design::{Design, FILE as DESIGN, Kind};
 use crate::picture::Picture;
 use crate::plan::{Loader, Plan, Sources};
 use crate::records::Records;
 use crate::store::Store;
 use crate::{Error, Result};
 
-const DESIGN: &str = "design.toml";
 const STORE: &str = "answers.sqlite";
 pub(crate) const PICTURES: &str = "stimuli";
 
@@ -90,8 +89,7 @@ impl Study {
     }
 
     pub(crate) fn design(&self) -> Result<Design> {
-        let path = self.folder.join(DESIGN);
-        Design::parse(&std::fs::read_to_string(&path).map_err(|error| Error::file(&path, error))?)
+        Design::open(&self.folder)
     }
 
     /// How people take part, as the design's file now says or, if that cannot be read, as it last did.

@@ -133,6 +133,17 @@ fn people_may_go_on_joining_once_their_words_are_in_models_prompts() {
 }
 
 #[test]
+fn an_edit_may_take_away_only_what_nobody_has_answered() {
+    let folder = Folder::new("custom", &[]);
+    take_part(&folder.venue(), Recruitment::default(), plainly);
+    let seen = folder.rows().iter().find(|row| row["name"] == "sales").unwrap()["bars"].to_string();
+    folder.edit("[\"adjacent\", \"stacked\"]", &format!("[{seen}]"));
+    assert!(Venue::new(folder.study()).is_ok());
+    folder.edit("[\"spring\", \"circular\"]", "[\"spring\"]");
+    assert!(matches!(Venue::new(folder.study()), Err(StudyError::Changed { .. })));
+}
+
+#[test]
 fn the_rules_leave_people_out_of_the_report_and_deletion_leaves_no_trace() {
     let folder = Folder::new("custom", &[("faster_than = 0.0", "faster_than = 2.0")]);
     let venue = folder.venue();

@@ -254,6 +254,10 @@ fn a_wrong_design_is_refused_by_name() {
     let cases = [
         ("bridges", "each = 25", "eachh = 25", "line 13"),
         ("bridges", "each = 25", "each = 99999999", "number of trials"),
+        ("bridges", "[graphs]", "[graph]", "line 11"),
+        ("bridges", "each = 25\nsizes = [[12, 18], [32, 38]]", "each = 501\nsizes = [[250, 250]]", "cells"),
+        ("bridges", "shots = [0]", &format!("shots = {:?}", [20; 26]), "solved examples"),
+        ("bridges", "samples = 1 ", "samples = 251 ", "a million answers"),
         ("bridges", "\"spring\"]", "\"sprung\"]", "spring"),
         ("bridges", "{aid}\"", "{answer}\"", "{answer}"),
         ("bridges", "[12, 18]", "[18, 12]", "least size"),
@@ -275,7 +279,7 @@ fn an_export_imports_whole_however_it_was_saved() {
     let replies = [
         "=1+1",
         "ANSWER: B | CONFIDENCE: 2\n\"quoted\"; and more",
-        "- Company A beats Company B in Store 2.\n- Store 9 is nice, <b>really</b>",
+        "- Company A beats Company B in Store 2.\n- Store 9 is a nice cafe\u{301}, <b>really</b>",
         "CHOICE: 4 | CONFIDENCE: 0.8",
         "",
     ];
@@ -287,12 +291,56 @@ fn an_export_imports_whole_however_it_was_saved() {
             .map(|bytes| String::from_utf8(bytes.unwrap()).unwrap());
         assert!(csv.contains(",'=1+1,") && !first.study().report(0).unwrap().to_html().contains("<m>"));
         assert_eq!(first.import("same.csv", &csv).unwrap(), [0, count, 0], "{kind}");
+        // R writes NA in each empty cell.
+        let filled = csv.replace(",,", ",NA,").replace(",,", ",NA,");
+        assert_eq!(first.import("r.csv", &filled).unwrap(), [0, count, 0], "{kind}");
         for (name, text) in [("a.csv", format!("\u{feff}{}\r\n\r\n", csv.replace('\n', "\r\n"))), ("a.jsonl", lines)] {
             let second = Folder::new(kind, changes);
             assert_eq!(second.import(name, &text).unwrap(), [count, 0, 0], "{kind} {name}");
             assert_eq!(second.report(), first.report(), "{kind} {name}");
         }
     }
+}
+
+#[test]
+fn imported_numbers_are_read_as_people_save_them_and_nothing_is_guessed() {
+    let folder = Folder::new("bridges", &FEW_GRAPHS);
+    let tables = [
+        "reader,graph,answer,confidence,seconds\na,g1,yes,4.0,\"1,234.5\"\na,g2,yes,NA,NA\n",
+        "reader;graph;answer;confidence;seconds\nb;g1;yes;4;1.234,5\nb;g2;yes;;2,5\n",
+        "reader,graph,order,reply,seconds\nc,g1,no-first,ANSWER: B,\"12,345\"\n",
+    ];
+    tables.iter().for_each(|table| _ = folder.import("p.csv", table).unwrap());
+    assert_eq!(
+        Value::from_iter(folder.rows().iter().map(|row| json!([row["answer"], row["confidence"], row["seconds"]]))),
+        json!([["yes", 4, 1234.5], ["yes", null, null], ["yes", 4, 1234.5], ["yes", null, 2.5], ["yes", null, 12.345]])
+    );
+    for (table, word) in [
+        ("reader,graph,answer,seconds\nd,g1,yes,soon\n", "its seconds"),
+        ("reader,graph,answer,seconds\nd,g1,yes,-3\n", "its seconds"),
+        ("reader,graph,reply\nd,g1,ANSWER: A\n", "in which order"),
+    ] {
+        let message = folder.import("p.csv", table).unwrap_err().to_string();
+        assert!(message.contains(word), "{message}");
+    }
+}
+
+#[test]
+fn items_and_their_answers_come_from_other_programs() {
+    let changes = [
+        ("drawing = [", "Graph-Layout = ["),
+        ("{drawing}", "{Graph-Layout}"),
+        ("items = []", "items = [\"items.csv\"]"),
+    ];
+    let folder = Folder::new("custom", &changes);
+    fs::write(folder.0.path().join("items.csv"), "name,type,question,seconds\nwhy,text,Why?,30.0\nhow,text,How?,\n")
+        .unwrap();
+    folder.import("p.csv", "reader,name,Graph-Layout,answer\np,rings,circular,Yes\n").unwrap();
+    assert_eq!(folder.rows()[0]["condition"], "rings, circular");
+    let people = [json!(false), json!(true), json!({"reason": "Too fast", "timestamp": 5})].map(|rejected| {
+        json!({"participantId": rejected.to_string(), "rejected": rejected, "answers": {"why_1": {"answer": {"why": "So."}, "endTime": 1}}})
+    });
+    assert_eq!(folder.import("revisit.json", &format!("\u{feff}{}", json!(people))).unwrap(), [1, 0, 0]);
 }
 
 #[test]
@@ -326,6 +374,7 @@ fn takeaways_are_coded_and_a_researcher_has_the_last_word() {
     assert_eq!(folder.report()["conditions"][0]["types"]["C12"], 1.0 / 3.0);
     assert!(folder.report()["warnings"].to_string().contains("synthetic"));
 
+    let oldest = String::from_utf8(folder.study().to_csv(false).unwrap()).unwrap();
     assert_eq!([(); 2].map(|()| folder.study().restate(&Coder, "coder", &|_, _| {}).unwrap()), [2, 0]);
     assert_eq!(shares(), [0.6, 0.2, 0.2, 0.2, 4.0]);
     let csv = String::from_utf8(folder.study().to_csv(false).unwrap()).unwrap();
@@ -344,6 +393,10 @@ fn takeaways_are_coded_and_a_researcher_has_the_last_word() {
         (shares(), folder.report()["conditions"][0]["types"]["other"].as_f64()),
         ([0.6, 0.4, 0.0, 0.0, 4.0], Some(0.2))
     );
+    // Only what was edited in an older export counts, so neither the model's work nor the researcher's is undone.
+    assert_eq!(folder.import("old.csv", &oldest).unwrap(), [0, 1, 0]);
+    assert_eq!(folder.import("old.csv", &oldest.replacen(",inaccurate,", ",accurate,", 1)).unwrap(), [0, 1, 1]);
+    assert_eq!(shares(), [0.8, 0.2, 0.0, 0.0, 4.0]);
 }
 
 #[test]

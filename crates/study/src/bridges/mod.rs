@@ -8,7 +8,6 @@ use indexmap::IndexMap;
 use network::Layout;
 use rayon::prelude::*;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::json;
 use task::{Case, STEPS, TASKS, Task};
 
@@ -34,14 +33,13 @@ pub(crate) const KIND: Kind = Kind {
 };
 
 const BASELINE: &str = "novis";
+/// A plan holds every matrix and every solved example of every trial. Each of these is about 2 GB of them.
+const MOST_CELLS: usize = 250_000_000;
+const MOST_EXAMPLES: usize = 2_000_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Design {
-    #[serde(rename = "study")]
-    _common: IgnoredAny,
-    #[serde(rename = "people", default)]
-    _people: IgnoredAny,
     graphs: Graphs,
     factors: Factors,
     prompts: Prompts,
@@ -283,7 +281,7 @@ impl Maker<'_> {
 }
 
 fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
-    let (design, seed, mut plan) = (file.whole::<Design>()?, file.common.seed, Plan::default());
+    let (design, seed, mut plan) = (file.own::<Design>()?, file.common.seed, Plan::default());
     let Design { graphs: Graphs { each, sizes, files }, factors, .. } = &design;
     within("pixels", factors.pixels, 128..=4096)?;
     within("the number of sizes", sizes.len(), 1..=10)?;
@@ -322,7 +320,7 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
             design.tasks.get(name).ok_or(Error::Design(format!("it has no [tasks.{name}]")))?,
         );
         let graphs = each.saturating_mul(cases.len()).saturating_add(own.len());
-        check_size(&[
+        let trials = check_size(&[
             factors.tasks.len(),
             graphs,
             configurations.len(),
@@ -330,6 +328,11 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
             wording.wordings.len(),
             2,
         ])?;
+        let cells = cases.iter().map(|([[_, one], [_, other]], _)| each * (one + other).pow(2));
+        let cells: usize = cells.chain(own.iter().map(|(_, graph)| graph.nodes.pow(2))).sum();
+        within("the number of cells in all the matrices", factors.tasks.len() * cells, 0..=MOST_CELLS)?;
+        let solved = trials / factors.shots.len() * factors.shots.iter().sum::<usize>();
+        within("the number of solved examples in all the trials", solved, 0..=MOST_EXAMPLES)?;
         let maker = Maker { design: &design, seed, name, task, wording, configurations: configurations.clone() };
         let example =
             |at: usize| maker.show(&maker.generate(&format!("example {at}"), [sizes[0]; 2], at.is_multiple_of(2)));
@@ -372,21 +375,13 @@ fn written(trial: &Trial, says_yes: bool, confidence: Option<u8>) -> String {
     letters::write(usize::from(says_yes != (trial.key["yes"] == "A")), confidence)
 }
 
-/// An imported row's confidence.
-pub(crate) fn confidence(cell: Cells) -> Result<Option<u8>, &'static str> {
-    let level = |text: String| {
-        text.parse().ok().filter(|level| (1..=5).contains(level)).ok_or("its confidence is not from 1 to 5")
-    };
-    cell("confidence").map(level).transpose()
-}
-
 fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
     let says_yes = match cell("answer").map(|answer| answer.to_lowercase()).as_deref() {
         Some("yes") => true,
         Some("no") => false,
         _ => return Err("it has neither a reply, nor yes or no as its answer"),
     };
-    Ok(written(trial, says_yes, confidence(cell)?))
+    Ok(written(trial, says_yes, letters::confidence(cell)?))
 }
 
 /// What a reply says.

@@ -48,9 +48,9 @@ fn clicks(trial: &Json) -> Vec<Json> {
 pub(crate) fn of_revisit(file: &Path, records: &Records) -> Result<Option<Vec<Json>>> {
     let is_json = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
     let json = is_json
-        .then(|| std::fs::read(file).ok())
+        .then(|| table::Contents::open(file, &table::ReadOptions::default()).ok())
         .flatten()
-        .and_then(|bytes| serde_json::from_slice::<Json>(&bytes).ok());
+        .and_then(|contents| serde_json::from_slice::<Json>(contents.bytes()).ok());
     let Some(people) = json
         .map(|json| json.as_array().cloned().unwrap_or(vec![json]))
         .filter(|all| all.iter().any(|one| one["answers"].is_object()))
@@ -63,7 +63,8 @@ pub(crate) fn of_revisit(file: &Path, records: &Records) -> Result<Option<Vec<Js
         ),
         Vec::new(),
     );
-    for person in people.iter().filter(|person| person["rejected"] != true) {
+    // Later versions of reVISit give the reason for a rejection in the place of true.
+    for person in people.iter().filter(|person| person["rejected"] != true && !person["rejected"].is_object()) {
         let reader = crate::plan::name_of('p', [person["participantId"].to_string().as_bytes()]);
         for (place, trial) in person["answers"]
             .as_object()

@@ -7,7 +7,7 @@ use network::Layout;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::design::{choose, within};
+use crate::design::{choose, place_of, within};
 use crate::graphs::{Graph, MOST_NODES};
 use crate::picture::{Marks, Picture, node_link};
 use crate::plan::Sources;
@@ -146,9 +146,8 @@ impl Item {
             )?;
         }
         if let Some(stated) = &self.answer {
-            let places =
-                Vec::from_iter(options.iter().map(String::as_str).zip(0..).filter(|_| self.kind == Type::Choice));
-            answer = Some(choose("option", stated, &places)?);
+            let known = options.iter().map(String::as_str).filter(|_| self.kind == Type::Choice);
+            answer = Some(place_of("option", stated, known)?);
         }
         let usual = match self.kind {
             Type::Takeaways => "What do you take away from this chart?",

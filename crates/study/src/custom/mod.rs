@@ -8,18 +8,17 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 use item::{Item, Made, Type};
 use rayon::prelude::*;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-use takeaway::Sheet;
 
 use crate::design::{Cells, Kind, check_size};
 use crate::plan::{Plan, Sources};
 use crate::prompt::{Piece, Prompt, Script};
 use crate::records::{Answer, Fields, Records, Status};
 use crate::screen::{Input, Screen};
+use crate::sheet::Sheet;
 use crate::takeaways::coding::{self, Coded};
-use crate::{Error, Result, Stimulus, Trial, letters};
+use crate::{Error, Result, Stimulus, Trial, choices, letters};
 
 pub(crate) const KIND: Kind = Kind {
     name: "custom",
@@ -36,10 +35,6 @@ pub(crate) const KIND: Kind = Kind {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Design {
-    #[serde(rename = "study")]
-    _common: IgnoredAny,
-    #[serde(rename = "people", default)]
-    _people: IgnoredAny,
     #[serde(default)]
     files: Files,
     #[serde(default)]
@@ -101,27 +96,21 @@ pub(crate) struct Key {
 
 /// The items in a table with a row for each. Its files are named from its own folder.
 fn listed(sources: &Sources, file: &str) -> Result<Vec<Json>> {
-    let (path, options) = (sources.folder.join(file), table::ReadOptions::default());
-    let cells = table::Contents::open(&path, &options)
-        .and_then(|contents| contents.cells(&options))
-        .map_err(|error| Error::file(&path, error))?;
-    let cell = |row: usize, (column, name): (usize, &String)| {
-        let (name, text) =
-            (table::words(name).join("_"), Some(cells.text(row, column)).filter(|text| !text.is_empty())?);
-        let value = match &*name {
+    let sheet = Sheet::open(&sources.folder.join(file))?;
+    let literal = |text: &str| serde_json::from_str(&text.to_lowercase()).unwrap_or(Json::from(text));
+    let cell = |row: usize, name: &str| {
+        let text = sheet.text(row, name)?;
+        let value = match name {
             "options" | "layouts" => text.split('|').map(str::trim).collect(),
             "image" | "chart" | "graph" => json!(std::path::Path::new(file).with_file_name(text)),
             "type" => text.to_lowercase().into(),
-            "part" | "seconds" | "practice" | "bubble" | "confidence" => {
-                serde_json::from_str(&text.to_lowercase()).unwrap_or(text.into())
-            }
+            "part" | "seconds" => literal(&sheet.number(row, name)?),
+            "practice" | "bubble" | "confidence" => literal(text),
             _ => text.into(),
         };
-        Some((name, value))
+        Some((name.to_owned(), value))
     };
-    Ok((0..cells.rows)
-        .map(|row| cells.names.iter().enumerate().filter_map(|column| cell(row, column)).collect())
-        .collect())
+    Ok((0..sheet.rows()).map(|row| sheet.names().filter_map(|name| cell(row, name)).collect()).collect())
 }
 
 /// Puts a level in the place of a factor's name in braces, in every text.
@@ -175,11 +164,11 @@ impl Design {
 }
 
 fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
-    let (mut design, mut plan) = (file.whole::<Design>()?, Plan::default());
+    let (mut design, mut plan) = (file.own::<Design>()?, Plan::default());
     if let Some(taken) = design
         .factors
         .keys()
-        .find(|name| crate::exchange::COLUMNS.split(' ').any(|own| own == *name) || name.starts_with("person_"))
+        .find(|name| crate::export::COLUMNS.split(' ').any(|own| own == *name) || name.starts_with("person_"))
     {
         return Err(Error::Design(format!("a factor cannot be called \"{taken}\", which is a column of exports")));
     }
@@ -192,14 +181,15 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
     {
         return Err(Error::Design(format!("item {} needs a name of its own", at + 1)));
     }
-    let crossed = items.into_iter().map(|item| design.crossed(item)).collect::<Result<Vec<_>>>()?.concat();
-    check_size(&[crossed.len()])?;
+    let mut crossed = Vec::new();
+    for item in items {
+        crossed.extend(design.crossed(item)?);
+        check_size(&[crossed.len()])?;
+    }
     let make = |(json, levels): (Json, Vec<String>)| {
-        let fault = |cause: String| {
-            Error::Design(format!("in the item {}, {}", json["name"], cause.trim_start_matches("design.toml: ")))
-        };
+        let fault = |cause: String| Error::Design(format!("in the item {}, {cause}", json["name"]));
         let item = Item::deserialize(&json).map_err(|error| fault(error.to_string()))?;
-        Ok((item.make(sources, file.common.seed).map_err(|error| fault(error.to_string()))?, item, levels))
+        Ok((item.make(sources, file.common.seed).map_err(|error| fault(error.cause()))?, item, levels))
     };
     for (Made { screen, options, plot }, item, levels) in
         crossed.into_par_iter().map(make).collect::<Result<Vec<_>>>()?
@@ -259,9 +249,9 @@ fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
         .or(rating)
         .ok_or("it has neither a reply, nor one of its item's options as its answer")?;
     Ok(if kind == Type::Drawings {
-        crate::preference::written(place, None)
+        choices::write(place, None)
     } else {
-        letters::write(place, crate::bridges::confidence(cell)?)
+        letters::write(place, letters::confidence(cell)?)
     })
 }
 
@@ -292,7 +282,7 @@ impl Read {
             sheets.extend(
                 Shown::deserialize(&records.stimuli[&trial.stimulus])?
                     .plot()?
-                    .map(|plot| (&trial.stimulus, Sheet::of_plot(&plot))),
+                    .map(|plot| (&trial.stimulus, takeaway::Sheet::of_plot(&plot))),
             );
         }
         let said = |answer: &Answer| {
@@ -314,10 +304,10 @@ impl Read {
                         .collect::<Option<_>>()
                         .map(Said::Takeaways)
                 }
-                Type::Drawings => crate::preference::parse(text, options.len()).map(|(place, _)| Said::Option {
+                Type::Drawings => choices::parse(text, options.len()).map(|(place, _)| Said::Option {
                     place,
                     confidence: None,
-                    is_hard: crate::preference::is_hard(text),
+                    is_hard: choices::is_hard(text),
                 }),
                 _ => letters::parse(text, options.len()).map(|(place, confidence)| Said::Option {
                     place,

@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use crate::custom::item::Type;
 use crate::custom::{self, Read, Said, Shown};
-use crate::design::Kind;
+use crate::design::{self, Design, Kind};
 use crate::records::{Records, Status};
 use crate::{Error, Result, Study};
 
@@ -123,11 +123,8 @@ pub fn short_test(cases: &[&Case], from: &Path) -> Result<Vec<(String, Vec<u8>)>
         return Ok(Vec::new());
     }
     // People must look as the training's did, so the bubble and the blur are their study's.
-    let (own, text) = (from.join("design.toml"), |text: &str| serde_json::json!(text).to_string());
-    let protocol =
-        crate::design::Design::parse(&std::fs::read_to_string(&own).map_err(|error| Error::file(&own, error))?)?
-            .people
-            .unwrap_or_default();
+    let protocol = Design::open(from)?.people.unwrap_or_default();
+    let text = |text: &str| serde_json::json!(text).to_string();
     let mut design = include_str!("../../designs/short-test.toml")
         .replace("{bubble}", &protocol.bubble.to_string())
         .replace("{blur}", &protocol.blur.to_string());
@@ -141,5 +138,5 @@ pub fn short_test(cases: &[&Case], from: &Path) -> Result<Vec<(String, Vec<u8>)>
         );
         files.push((format!("{number}.png"), case.picture.to_png()?));
     }
-    Ok([files, vec![("design.toml".into(), design.into())]].concat())
+    Ok([files, vec![(design::FILE.into(), design.into())]].concat())
 }

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::protocol::Protocol;
-use crate::design::{choose, within};
+use crate::design::{place_of, within};
 use crate::plan::Plan;
 use crate::{Error, Result, Trial};
 
@@ -36,11 +36,10 @@ impl Pool {
     pub fn new(plan: &Plan, protocol: &Protocol) -> Result<Self> {
         let shown = plan.trials.values().enumerate().filter(|(_, (_, script))| script.screen.is_some());
         let mut trials: Vec<(usize, &Trial)> = shown.map(|(at, (trial, _))| (at, trial)).collect();
-        let factors = Vec::from_iter(
-            trials.iter().take(1).flat_map(|(_, trial)| trial.factors.keys().map(|name| (name.as_str(), ()))),
-        );
+        let factors =
+            Vec::from_iter(trials.iter().take(1).flat_map(|(_, trial)| trial.factors.keys().map(String::as_str)));
         let levels = |trials: &[(usize, &Trial)], factor: &str| {
-            choose("factor for people", factor, &factors)?;
+            place_of("factor for people", factor, factors.iter().copied())?;
             Ok::<_, Error>(IndexSet::<String>::from_iter(
                 trials.iter().map(|(_, trial)| trial.level(factor).to_owned()).filter(|level| !level.is_empty()),
             ))
@@ -50,7 +49,7 @@ impl Pool {
         for (factor, wanted) in &protocol.only {
             let known = levels(&trials, factor)?;
             wanted.iter().try_for_each(|level| {
-                choose(&format!("{factor} for people"), level, &Vec::from_iter(known.iter().map(|own| (&**own, ()))))
+                place_of(&format!("{factor} for people"), level, known.iter().map(String::as_str)).map(drop)
             })?;
             trials.retain(|(_, trial)| wanted.iter().any(|level| has(trial, factor, level)));
         }

@@ -56,13 +56,18 @@ impl Venue {
         let prepared = match study.adopt(false) {
             // People's answers become the examples in models' prompts, which is no reason to turn more people away.
             Err(changed @ Error::Changed { .. }) => {
-                let (prepared, current) = (study.prepare()?, study.store.current()?);
-                let is_kept = prepared
-                    .plan
-                    .trials
-                    .iter()
-                    .all(|(id, (_, script))| script.screen.is_none() || current.contains_key(id));
-                Some(prepared).filter(|_| is_kept).ok_or(changed)?
+                let (prepared, people) = (study.prepare()?, study.records(true)?);
+                let trials = &prepared.plan.trials;
+                let is_current = |id: &String| people.trials.get_index_of(id).is_some_and(|at| at < people.current);
+                let adds = trials.iter().any(|(id, (_, script))| script.screen.is_some() && !is_current(id));
+                let taken =
+                    people.answers.iter().filter(|answer| people.participants.contains_key(&answer.place.reader));
+                let takes_away =
+                    taken.map(|answer| &people.trial(answer).id).any(|id| is_current(id) && !trials.contains_key(id));
+                if adds || takes_away {
+                    return Err(changed);
+                }
+                prepared
             }
             prepared => prepared?,
         };

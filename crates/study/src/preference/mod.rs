@@ -2,17 +2,13 @@
 
 mod drawings;
 mod embeddings;
+pub(crate) mod judge;
 mod report;
 
-use std::sync::LazyLock;
-
 use drawings::Drawings;
-use llm::{Chat, Ending, Reply, Request};
-use network::{Layout, Network, fitted};
+use network::{Layout, fitted};
 use rayon::prelude::*;
-use regex::Regex;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::json;
 
 use crate::design::{Cells, Kind, check_size, choose, within};
@@ -22,7 +18,7 @@ use crate::plan::{Plan, Sources, random};
 use crate::prompt::{Prompt, Script};
 use crate::records::{Answer, Fields, Records, Status};
 use crate::screen::Screen;
-use crate::{Error, Predictor, Question, Result, Stimulus, Trial};
+use crate::{Predictor, Question, Result, Stimulus, Trial, choices};
 
 pub(crate) const KIND: Kind = Kind {
     name: "preference",
@@ -39,10 +35,6 @@ pub(crate) const KIND: Kind = Kind {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Design {
-    #[serde(rename = "study")]
-    _common: IgnoredAny,
-    #[serde(rename = "people", default)]
-    _people: IgnoredAny,
     graphs: Graphs,
     factors: Factors,
     prompts: Prompts,
@@ -141,10 +133,6 @@ impl Design {
     }
 }
 
-pub(crate) fn written(place: usize, confidence: Option<f64>) -> String {
-    format!("CHOICE: {}", place + 1) + &confidence.map(|share| format!(" | CONFIDENCE: {share:.2}")).unwrap_or_default()
-}
-
 /// The place of the greatest share, the first of equals, and that share.
 fn favourite(shares: &[f64]) -> (usize, f64) {
     shares.iter().copied().enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
@@ -163,7 +151,7 @@ struct Entry<'a> {
 }
 
 fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
-    let (design, seed, mut plan) = (file.whole::<Design>()?, file.common.seed, Plan::default());
+    let (design, seed, mut plan) = (file.own::<Design>()?, file.common.seed, Plan::default());
     let Design { graphs: Graphs { count, nodes: [least, most], files, layouts }, factors, .. } = &design;
     let graphs = within("the number of graphs", count.saturating_add(files.len()), 1..=5000)?;
     check_size(&[graphs, factors.inputs.len(), factors.shots.len()])?;
@@ -223,8 +211,10 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
     for entry in &bank {
         // People's labels come before any synthetic one, and a graph is never its own example.
         let apart = |other: &Entry| entry.traits.iter().zip(&other.traits).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
-        let mut nearest = Vec::from_iter(bank.iter().filter(|other| other.stimulus.id != entry.stimulus.id));
-        nearest.sort_by(|a, b| b.has_people.cmp(&a.has_people).then(apart(a).total_cmp(&apart(b))));
+        let others = bank.iter().filter(|other| other.stimulus.id != entry.stimulus.id);
+        let mut others = Vec::from_iter(others.map(|other| (other, apart(other))));
+        others.sort_by(|a, b| b.0.has_people.cmp(&a.0.has_people).then(a.1.total_cmp(&b.1)));
+        let nearest = Vec::from_iter(others.into_iter().map(|(other, _)| other));
         let mut trials = Vec::new();
         for ((input, name), &shots) in
             factors.inputs.iter().enumerate().flat_map(|input| factors.shots.iter().map(move |shots| (input, shots)))
@@ -236,7 +226,8 @@ fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
                 let (order, (chosen, share)) = (shuffled(methods.len(), &mut random), example.label);
                 Ok([
                     design.ask(&example.inputs[input], &order)?,
-                    written(order.iter().position(|&own| own as usize == chosen).unwrap_or(0), Some(share)).into(),
+                    choices::write(order.iter().position(|&own| own as usize == chosen).unwrap_or(0), Some(share))
+                        .into(),
                 ])
             };
             let script = Script::new(
@@ -271,7 +262,7 @@ fn order(trial: &Trial) -> Vec<&str> {
 fn predict(predictor: &Predictor, Question { trial, stimulus, .. }: &Question) -> Result<String> {
     let all = Drawings::deserialize(&stimulus.content)?;
     let (chosen, share) = favourite(&all.shares(&predictor.preference)?);
-    Ok(written(order(trial).iter().position(|layout| *layout == all.layouts[chosen]).unwrap_or(0), Some(share)))
+    Ok(choices::write(order(trial).iter().position(|layout| *layout == all.layouts[chosen]).unwrap_or(0), Some(share)))
 }
 
 fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
@@ -281,44 +272,9 @@ fn reply(trial: &Trial, cell: Cells) -> Result<String, &'static str> {
         .position(|own| Some(*own) == layout.map(Layout::name))
         .ok_or("it has neither a reply, nor one of the study's layouts as its choice")?;
     let confidence = cell("confidence").map(|share| {
-        share
-            .replace(',', ".")
-            .parse()
-            .ok()
-            .filter(|share| (0.0..=1.0).contains(share))
-            .ok_or("its confidence is not from 0 to 1")
+        share.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("its confidence is not from 0 to 1")
     });
-    Ok(written(place, confidence.transpose()?))
-}
-
-/// The place of the chosen drawing among so many, and the confidence.
-pub(crate) fn parse(text: &str, count: usize) -> Option<(usize, Option<f64>)> {
-    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [
-            r"(?i)choice\W{1,9}(?:drawing )?(\d+)\b|^\W*(?:drawing )?(\d+)\W*(?:\||$)",
-            r"(?i)confidence[^\w.]{1,9}(\d*\.?\d+)( ?%| to)?",
-        ]
-        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
-    });
-    let found = PATTERNS[0].captures_iter(text).last()?;
-    let place =
-        found.get(1).or(found.get(2))?.as_str().parse::<usize>().ok()?.checked_sub(1).filter(|&place| place < count)?;
-    let confidence =
-        PATTERNS[1].captures_iter(text).last().and_then(|found| match found.get(2).map(|unit| unit.as_str().trim()) {
-            Some("%") => Some(found[1].parse::<f64>().ok()? / 100.0),
-            Some(_) => None,
-            None => found[1].parse().ok(),
-        });
-    Some((place, confidence.filter(|share| *share <= 1.0)))
-}
-
-/// The value of one of the labelled parts that a person's reply has.
-fn noted<'a>(text: &'a str, label: &str) -> Option<&'a str> {
-    text.split(" | ").find_map(|part| part.strip_prefix(label)?.strip_prefix(": "))
-}
-
-pub(crate) fn is_hard(text: &str) -> Option<bool> {
-    noted(text, "HARD").map(|word| word == "yes")
+    Ok(choices::write(place, confidence.transpose()?))
 }
 
 /// What a reply says.
@@ -334,13 +290,11 @@ struct Chosen<'a> {
 fn read(records: &Records) -> Vec<Result<Chosen<'_>, Status>> {
     let chosen = |answer: &Answer| {
         let order = order(&records.trials[answer.place.trial]);
-        answer.read(|text| parse(text, order.len())).map(|(place, confidence)| Chosen {
+        answer.read(|text| choices::parse(text, order.len())).map(|(place, confidence)| Chosen {
             layout: order[place],
-            place: noted(&answer.reply.text, "SHOWN")
-                .and_then(|shown| shown.parse::<usize>().ok()?.checked_sub(1))
-                .unwrap_or(place),
+            place: choices::shown(&answer.reply.text).unwrap_or(place),
             confidence,
-            is_hard: is_hard(&answer.reply.text),
+            is_hard: choices::is_hard(&answer.reply.text),
         })
     };
     records.answers.par_iter().map(chosen).collect()
@@ -356,69 +310,4 @@ fn code(records: &Records) -> Result<Vec<Vec<Fields>>> {
         ]
     };
     Ok(read(records).into_iter().map(|chosen| chosen.map(fields).into_iter().collect()).collect())
-}
-
-/// Has a model choose among drawings by the zero-shot prompt on pictures, once with each drawing in each place, so that a
-/// liking for one place cancels out. Returns the number of times that each was chosen.
-pub fn judge(drawings: &[&Network], chat: &dyn Chat) -> Result<Vec<usize>> {
-    let file = crate::design::Design::parse(KIND.template)?;
-    let (design, count) = (file.whole::<Design>()?, drawings.len());
-    if count > 16 {
-        return Err(Error::Run("a model can judge at most 16 drawings".into()));
-    }
-    let picture = |network: &&Network| {
-        node_link(
-            &Vec::from_iter(network.positions().into_iter().map(Option::unwrap_or_default)),
-            &Graph::of(network).edges,
-            &Marks::default(),
-            design.factors.pixels as f64,
-        )
-        .into()
-    };
-    let (input, mut votes) = (
-        Input {
-            graph: Prompt::default(),
-            template: (&design.prompts.images, "picture"),
-            drawings: drawings.iter().map(picture).collect(),
-        },
-        vec![0; count],
-    );
-    for turn in 0..count {
-        let order = Vec::from_iter((0..count).map(|place| ((place + turn) % count) as u32));
-        let prompts = [
-            (llm::Role::System, design.prompts.system.as_str().into()),
-            (llm::Role::User, design.ask(&input, &order)?),
-        ];
-        let messages = prompts
-            .iter()
-            .map(|(role, prompt)| prompt.message(*role, &|picture| picture.png()))
-            .collect::<Result<_>>()?;
-        let reply = chat.chat(&Request { messages, max_tokens: file.common.max_tokens, ..Request::default() })?;
-        parse(Reply::conclusion(&reply.text), count)
-            .filter(|_| reply.ending == Ending::Complete)
-            .into_iter()
-            .for_each(|(place, _)| votes[order[place] as usize] += 1);
-    }
-    Ok(votes)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parse;
-
-    #[test]
-    fn a_reply_is_read_as_models_write_it() {
-        let cases = [
-            ("CHOICE: 3 | CONFIDENCE: 0.7", Some((2, Some(0.7)))),
-            ("**Choice:** Drawing 8\nConfidence: 85%", Some((7, Some(0.85)))),
-            ("CHOICE: 1 | CONFIDENCE: .5", Some((0, Some(0.5)))),
-            ("CHOICE: 2 | CONFIDENCE: 4", Some((1, None))),
-            (" Drawing 2.", Some((1, None))),
-            ("CHOICE: 9", None),
-            ("CHOICE: 0.5", None),
-            ("CHOICE: <number> | CONFIDENCE: <0 to 1>", None),
-            ("Drawing 1 has fewer crossings than drawing 2, but", None),
-        ];
-        cases.iter().for_each(|(text, expected)| assert_eq!(parse(text, 8), *expected, "{text}"));
-    }
 }

@@ -31,6 +31,8 @@ pub(crate) struct Coded {
     /// The same for takeaways that mean the same.
     pub meaning: String,
     evidence: String,
+    /// Each coder whose type and accuracy have since been overruled, with those.
+    overruled: Vec<(&'static str, Option<usize>, usize)>,
 }
 
 pub(super) fn type_name(kind: usize) -> &'static str {
@@ -75,6 +77,7 @@ pub(crate) fn coded(sheet: &Sheet, text: &str, check: Check, coder: &'static str
         coder: if is_read { coder } else { "nobody" },
         meaning,
         evidence: check.evidence,
+        overruled: Vec::new(),
     }
 }
 
@@ -111,12 +114,14 @@ pub(super) fn read(records: &Records) -> Result<Vec<Result<Vec<Coded>, Status>>>
         let Some(Code { kind, accuracy, restated, .. }) = records.codes.get(&(answer.place, text.clone())) else {
             return Ok(own);
         };
+        let mut overruled = vec![own.codes()];
         if let Some(restated) = restated.as_ref().filter(|_| own.coder == "nobody") {
             own = coded(sheet, text, takeaway::check_restated(sheet, text, restated)?, "model");
+            overruled.push(own.codes());
         }
         let (kind, accuracy) = (kind.as_deref().and_then(type_named), accuracy.as_deref().and_then(accuracy_named));
         let coder = if kind.or(accuracy).is_some() { "researcher" } else { own.coder };
-        Ok(Coded { kind: kind.or(own.kind), accuracy: accuracy.unwrap_or(own.accuracy), coder, ..own })
+        Ok(Coded { kind: kind.or(own.kind), accuracy: accuracy.unwrap_or(own.accuracy), coder, overruled, ..own })
     };
     let each = |(answer, texts): (&Answer, &Result<Vec<String>, Status>)| match texts {
         Ok(texts) => texts.iter().map(|text| code(answer, text)).collect::<Result<_>>().map(Ok),
@@ -126,6 +131,10 @@ pub(super) fn read(records: &Records) -> Result<Vec<Result<Vec<Coded>, Status>>>
 }
 
 impl Coded {
+    fn codes(&self) -> (&'static str, Option<usize>, usize) {
+        (self.coder, self.kind, self.accuracy)
+    }
+
     /// Its columns in an export, as the item with a number.
     pub fn fields(self, item: usize) -> Fields {
         vec![
@@ -178,8 +187,12 @@ impl Corrector {
         let item = cell("item").map_or(Some(1), |item| item.parse::<usize>().ok());
         let own =
             item.and_then(|item| self.0.get(&place)?.get(item.checked_sub(1)?)).ok_or("that reply has no such item")?;
-        let (kind, accuracy) =
-            (kind.filter(|&kind| Some(kind) != own.kind), accuracy.filter(|&accuracy| accuracy != own.accuracy));
+        // An older export still has the codes of its day, and what nobody changed in it must not undo later work.
+        let coder = cell("coded_by");
+        let then = own.overruled.iter().copied().find(|(name, ..)| coder.as_deref() == Some(*name));
+        let (_, kind_then, accuracy_then) = then.unwrap_or(own.codes());
+        let kind = kind.filter(|&kind| ![own.kind, kind_then].contains(&Some(kind)));
+        let accuracy = accuracy.filter(|accuracy| ![own.accuracy, accuracy_then].contains(accuracy));
         let code = Code {
             kind: kind.map(|kind| type_name(kind).into()),
             accuracy: accuracy.map(|accuracy| ACCURACIES[accuracy].into()),

@@ -6,11 +6,10 @@ mod report;
 use chart::{Arrangement, Plot};
 pub(crate) use coding::Corrector;
 use indexmap::IndexMap;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::design::{Kind, check_size, choose, within};
+use crate::design::{Kind, check_size, choose, place_of, within};
 use crate::picture::Picture;
 use crate::plan::{Plan, Sources, random};
 use crate::prompt::{Prompt, Script};
@@ -32,10 +31,6 @@ pub(crate) const KIND: Kind = Kind {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Design {
-    #[serde(rename = "study")]
-    _common: IgnoredAny,
-    #[serde(rename = "people", default)]
-    _people: IgnoredAny,
     charts: Charts,
     experiments: Vec<Experiment>,
     prompts: Prompts,
@@ -219,11 +214,7 @@ impl Design {
     ) -> Result<()> {
         let (bars, Prompts { system, requests, strategies, .. }, count) =
             (self.bars(chart, layout), &self.prompts, self.charts.takeaways);
-        let request = choose(
-            "request",
-            &experiment.request,
-            &Vec::from_iter(requests.iter().map(|(name, text)| (&**name, text))),
-        )?;
+        let request = &requests[place_of("request", &experiment.request, requests.keys().map(String::as_str))?];
         let (stimulus, request, mut trials) =
             (Stimulus::new(&bars), Prompt::fill(request, &[("count", &count.to_string().into())])?, Vec::new());
         // People have no prompt, so of a chart's trials in one experiment they take the first without an example.
@@ -250,11 +241,7 @@ impl Design {
                 .iter()
                 .flat_map(|one| experiment.temperatures.iter().map(move |temperature| (one, temperature)))
             {
-                let turns = choose(
-                    "strategy",
-                    strategy,
-                    &Vec::from_iter(strategies.iter().map(|(name, turns)| (&**name, turns))),
-                )?;
+                let turns = &strategies[place_of("strategy", strategy, strategies.keys().map(String::as_str))?];
                 within("a strategy's number of turns", turns.len(), 1..=20)?;
                 let script = Script::new(
                     system,
@@ -287,7 +274,7 @@ impl Design {
 }
 
 fn plan(file: &crate::design::Design, sources: &Sources) -> Result<Plan> {
-    let (design, mut plan) = (file.whole::<Design>()?, Plan::default());
+    let (design, mut plan) = (file.own::<Design>()?, Plan::default());
     let Charts { data, contexts, takeaways, examples } = &design.charts;
     within("takeaways", *takeaways, 1..=1000)?;
     within("examples", *examples, 1..=10_000)?;

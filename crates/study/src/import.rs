@@ -1,24 +1,22 @@
-//! Answers as tidy tables, out and in.
+//! Answers and corrections from tables.
 
 use std::path::Path;
 
 use foldhash::HashMap;
-use indexmap::{IndexMap, IndexSet};
 use llm::{Ending, Reply};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
-use table::{Contents, ReadOptions};
 
 use crate::custom::clicks;
 use crate::design::{Cells, Kind};
-use crate::records::{Place, Records, Status};
+use crate::records::{Place, Records};
+use crate::sheet::{NA, Sheet};
 use crate::{Error, Reader, ReaderKind, Result, Study, takeaways};
 
-/// The columns that an export may have beside a design's factors.
-pub(crate) const COLUMNS: &str = "trial reader reader_kind address parameters sample is_current condition name group status item text type accuracy \
-    coded_by evidence answer correct rating confidence is_hard reply earlier_replies seconds time clicks excluded finished failed_checks prolific_pid study_id session_id";
-
-type Row = IndexMap<String, Json>;
+/// The columns of numbers.
+const NUMBERS: [&str; 5] = ["sample", "item", "seconds", "confidence", "rating"];
+/// The columns of an export in which "NA" may be what someone wrote.
+const WORDS: [&str; 3] = ["reader", "text", "answer"];
 
 /// What an import did.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
@@ -40,32 +38,17 @@ struct Source<'a> {
     /// Whether it has a column.
     has: &'a dyn Fn(&str) -> bool,
     cell: &'a dyn Fn(usize, &str) -> Option<String>,
+    /// What a message calls a row.
+    label: &'a dyn Fn(usize) -> String,
 }
 
-/// One row for each coded answer, and one for each reply that holds none.
-fn rows<'a>(kind: &Kind, records: &'a Records, has_ids: bool) -> Result<impl Iterator<Item = Row> + use<'a>> {
-    let counted: foldhash::HashSet<usize> = records.counted().map(|(at, _)| at).collect();
-    Ok(records.answers.iter().zip((kind.code)(records)?).enumerate().flat_map(move |(at, (answer, items))| {
-        let (trial, reader) = (records.trial(answer), &records.readers[answer.place.reader]);
-        let status = answer.read(|_| (!items.is_empty()).then_some(Status::Answered)).unwrap_or_else(|status| status);
-        let head = json!({
-            "trial": trial.id, "reader": reader.name, "reader_kind": reader.kind, "address": reader.address, "parameters": reader.parameters.to_string(),
-            "sample": answer.place.sample, "is_current": counted.contains(&at), "condition": trial.condition,
-        });
-        let mut tail = json!({"reply": answer.reply.text, "earlier_replies": answer.earlier, "seconds": answer.seconds, "time": answer.time});
-        if !answer.clicks.is_empty() {
-            tail["clicks"] = answer.clicks.iter().map(|click| json!(click.map(|part| (f64::from(part) * 100.0).round() / 100.0))).collect();
-        }
-        let person = records.participants.get(&answer.place.reader).map_or(Json::Null, |person| person.cells(has_ids));
-        let cells = |json: &Json| Vec::from_iter(json.as_object().into_iter().flatten().map(|(name, value)| (name.clone(), value.clone())));
-        let row = |(place, fields): (usize, crate::records::Fields)| {
-            let factors = trial.factors.iter().map(|(name, level)| (name.clone(), json!(level)));
-            let coded = [("status", json!(status))].into_iter().chain(fields).map(|(name, value)| (name.to_owned(), value));
-            // The raw reply stands once, beside its first answer.
-            cells(&head).into_iter().chain(factors).chain(coded).chain(cells(if place == 0 { &tail } else { &Json::Null })).chain(cells(&person)).collect()
-        };
-        Vec::from_iter(if items.is_empty() { vec![Vec::new()] } else { items }.into_iter().enumerate().map(row))
-    }))
+/// The first current trial with some levels.
+struct First {
+    trial: usize,
+    /// Whether another with those levels has a different stimulus.
+    is_stimulus_open: bool,
+    /// Whether another has its options in a different order.
+    is_order_open: bool,
 }
 
 /// Finds the trial that an imported row is about.
@@ -73,20 +56,21 @@ struct Matcher<'a> {
     records: &'a Records,
     /// The factors that the file has columns for.
     factors: Vec<&'a String>,
-    /// The first current trial with each set of their levels, and whether another has a different stimulus.
-    firsts: HashMap<Vec<String>, (usize, bool)>,
+    /// For each set of their levels.
+    firsts: HashMap<Vec<String>, First>,
 }
 
 impl<'a> Matcher<'a> {
     fn new(records: &'a Records, has: impl Fn(&str) -> bool) -> Self {
         let factors: Vec<&String> =
             records.trials.values().take(1).flat_map(|trial| trial.factors.keys()).filter(|name| has(name)).collect();
-        let mut firsts = HashMap::<_, (usize, bool)>::default();
+        let mut firsts = HashMap::default();
         for (at, trial) in records.trials.values().take(records.current).enumerate() {
-            let (first, is_open) = firsts
+            let first = firsts
                 .entry(factors.iter().map(|name| table::fold(trial.level(name))).collect())
-                .or_insert((at, false));
-            *is_open |= records.trials[*first].stimulus != trial.stimulus;
+                .or_insert(First { trial: at, is_stimulus_open: false, is_order_open: false });
+            first.is_stimulus_open |= records.trials[first.trial].stimulus != trial.stimulus;
+            first.is_order_open |= records.trials[first.trial].key != trial.key;
         }
         Self { records, factors, firsts }
     }
@@ -95,18 +79,19 @@ impl<'a> Matcher<'a> {
         if let Some(id) = cell("trial") {
             return self.records.trials.get_index_of(&id).ok_or(format!("this study has no trial {id}"));
         }
+        let unsaid = |what: &str| {
+            let names = Vec::from_iter(self.records.trials[0].factors.keys().map(String::as_str));
+            format!("it does not say {what}; give a column trial, or more of {}", names.join(", "))
+        };
         match self
             .firsts
             .get(&Vec::from_iter(self.factors.iter().map(|name| table::fold(&cell(name).unwrap_or_default()))))
         {
-            Some((first, false)) => Ok(*first),
-            Some(_) => {
-                let names = Vec::from_iter(self.records.trials[0].factors.keys().map(String::as_str));
-                Err(format!(
-                    "it does not say which stimulus it is about; give a column trial, or more of {}",
-                    names.join(", ")
-                ))
+            Some(First { is_stimulus_open: true, .. }) => Err(unsaid("which stimulus it is about")),
+            Some(First { is_order_open: true, .. }) if cell("reply").is_some() => {
+                Err(unsaid("in which order its reply's options were shown"))
             }
+            Some(first) => Ok(first.trial),
             None => Err(format!(
                 "no trial has {}",
                 self.factors
@@ -149,41 +134,16 @@ fn reply(kind: &Kind, trial: &crate::Trial, cell: Cells) -> Result<Reply, String
     Ok(Reply { text, ending, ..Reply::default() })
 }
 
+/// What a reply keeps when it goes through a table, whose reader trims cells and composes accents.
+fn essence(reply: &str) -> String {
+    let kept: String = table::fold(reply)
+        .chars()
+        .filter(|&c| !c.is_whitespace() && !matches!(c, '\0' | '\u{feff}' | '\u{200b}'))
+        .collect();
+    if kept.eq_ignore_ascii_case(NA) { String::new() } else { kept }
+}
+
 impl Study {
-    /// Every answer as CSV, and only with `has_ids` the ids by which people were recruited.
-    pub fn to_csv(&self, has_ids: bool) -> Result<Vec<u8>> {
-        let (kind, records) = (self.stored_design()?.0.kind, self.records(false)?);
-        // The widest row sets the order of the columns, and the others may add to them.
-        let mut names = IndexSet::<String>::new();
-        for row in rows(kind, &records, has_ids)? {
-            if row.keys().any(|name| !names.contains(name)) {
-                let own = IndexSet::from_iter(row.into_keys());
-                names = if own.len() > names.len() { &own | &names } else { &names | &own };
-            }
-        }
-        names.extend(["trial", "reader", "reply"].map(str::to_owned));
-        let text = |cell: Option<&Json>| match cell {
-            Some(Json::String(text)) => scene::inert(text),
-            Some(Json::Array(items)) if items.is_empty() => String::new(),
-            Some(Json::Null) | None => String::new(),
-            Some(other) => other.to_string(),
-        };
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(names.iter().map(|name| scene::inert(name))).expect("memory takes any bytes");
-        rows(kind, &records, has_ids)?.for_each(|row| {
-            writer.write_record(names.iter().map(|name| text(row.get(name)))).expect("the rows are alike in length")
-        });
-        Ok(writer.into_inner().expect("memory takes any bytes"))
-    }
-
-    /// The same as JSON Lines.
-    pub fn to_json_lines(&self, has_ids: bool) -> Result<Vec<u8>> {
-        let records = self.records(false)?;
-        Ok(rows(self.stored_design()?.0.kind, &records, has_ids)?
-            .flat_map(|row| (json!(row).to_string() + "\n").into_bytes())
-            .collect())
-    }
-
     /// Adds the answers in some tables, and takes the codes that were changed in an export as corrections. If any row
     /// cannot be used, nothing is stored.
     pub fn import(&self, files: &[&Path]) -> Result<Imported> {
@@ -209,54 +169,46 @@ impl Study {
     }
 
     fn import_one(&self, kind: &Kind, file: &Path, imported: &mut Imported) -> Result<()> {
-        let (options, before) = (ReadOptions::default(), self.records(false)?);
+        let before = self.records(false)?;
         let converted = |rows: Vec<Json>, imported: &mut Imported| {
             let cell = |row: usize, name: &str| {
                 Some(&rows[row][name])
                     .filter(|own| !own.is_null())
                     .map(|own| own.as_str().map_or_else(|| own.to_string(), Into::into))
             };
-            self.import_rows(
-                kind,
-                &Source { file, rows: rows.len(), has: &|name| name == "name", cell: &cell },
-                &before,
-                imported,
-            )
+            // These rows are not the file's own, so their numbers would tell the user nothing.
+            let label = |row: usize| format!("the answer of {} to {}", rows[row]["reader"], rows[row]["name"]);
+            let source = Source { file, rows: rows.len(), has: &|name| name == "name", cell: &cell, label: &label };
+            self.import_rows(kind, &source, &before, imported)
         };
         if let Some(rows) = kind.has_items.then(|| clicks::of_revisit(file, &before)).transpose()?.flatten() {
             return converted(rows, imported);
         }
-        let cells = Contents::open(file, &options)
-            .and_then(|contents| contents.cells(&options))
-            .map_err(|error| Error::file(file, error))?;
-        let columns: HashMap<String, usize> =
-            cells.names.iter().map(|name| table::words(name).join("_")).zip(0..).collect();
-        let cell = |row: usize, name: &str| {
-            let text = cells.text(row, *columns.get(name)?);
-            Some(text.strip_prefix('\'').filter(|rest| scene::inert(rest) == text).unwrap_or(text).to_owned())
-                .filter(|text| !text.is_empty())
-        };
-        if kind.has_items && ["x", "y", "image"].iter().all(|name| columns.contains_key(*name)) {
+        let sheet = Sheet::open(file)?;
+        if kind.has_items && ["x", "y", "image"].iter().all(|name| sheet.has(name)) {
             return converted(clicks::of_points(file)?, imported);
         }
-        self.import_rows(
-            kind,
-            &Source { file, rows: cells.rows, has: &|name| columns.contains_key(name), cell: &cell },
-            &before,
-            imported,
-        )
+        let is_export = sheet.has("trial") && sheet.has("status");
+        let cell = |row: usize, name: &str| {
+            if NUMBERS.contains(&name) {
+                return sheet.number(row, name);
+            }
+            let text = sheet.text(row, name).filter(|&text| text != NA || !is_export || WORDS.contains(&name))?;
+            Some(text.strip_prefix('\'').filter(|rest| scene::inert(rest) == text).unwrap_or(text).to_owned())
+        };
+        let label = |row: usize| format!("row {} of the data", row + 1);
+        let source = Source { file, rows: sheet.rows(), has: &|name| sheet.has(name), cell: &cell, label: &label };
+        self.import_rows(kind, &source, &before, imported)
     }
 
     fn import_rows(
         &self,
         kind: &Kind,
-        &Source { file, rows, has, cell }: &Source,
+        &Source { file, rows, has, cell, label }: &Source,
         before: &Records,
         imported: &mut Imported,
     ) -> Result<()> {
-        let fault = |row: usize, cause: String| {
-            Error::file(file, format!("row {} of the data cannot be used: {cause}", row + 1))
-        };
+        let fault = |row: usize, cause: String| Error::file(file, format!("{} cannot be used: {cause}", label(row)));
         let matcher = Matcher::new(before, has);
         let stored: HashMap<_, _> =
             before.answers.iter().map(|answer| (before.key(answer.place), answer.reply.text.trim())).collect();
@@ -301,9 +253,8 @@ impl Study {
                 continue;
             }
             let reply = reply(kind, trial, &cell).map_err(|cause| fault(row, cause))?;
-            let squeezed = |text: &str| text.split_whitespace().collect::<String>();
             match seen.insert(key, reply.text.clone()).or(stored.get(&key).map(|text| text.to_string())) {
-                Some(text) if squeezed(&text) == squeezed(&reply.text) => imported.known += 1,
+                Some(text) if essence(&text) == essence(&reply.text) => imported.known += 1,
                 Some(_) => {
                     return Err(fault(
                         row,
@@ -313,8 +264,12 @@ impl Study {
                 None => {
                     let earlier: Vec<String> =
                         cell("earlier_replies").and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-                    let (last, seconds) =
-                        (earlier.len(), cell("seconds").and_then(|seconds| seconds.replace(',', ".").parse().ok()));
+                    let time =
+                        |text: String| text.parse().ok().filter(|seconds| (0.0..f64::INFINITY).contains(seconds));
+                    let seconds = cell("seconds").map(|text| {
+                        time(text).ok_or_else(|| fault(row, "its seconds are not a number from 0 up".into()))
+                    });
+                    let (last, seconds) = (earlier.len(), seconds.transpose()?);
                     for (turn, text) in earlier.into_iter().enumerate() {
                         self.store.add(key, turn, false, &Reply { text, ..Reply::default() }, None)?;
                     }
