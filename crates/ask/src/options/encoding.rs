@@ -33,7 +33,11 @@ pub(crate) fn is_valid(reading: &Reading, draft: &Draft, mark: Mark, placement: 
     };
     let (is_raw, is_named) = (!placement.all().any(is_aggregated), reading.demands.mark == Some(mark));
     let has_periods = placement.all().any(|slot| matches!(slot.how, How::Period(_) | How::Bin(_)));
+    // Only a layer's measure is computed as a share.
+    let is_share = |slot: Slot| matches!(slot.how, How::Share(_));
     if !is_few(Place::Facet, facet)
+        || is_share(x)
+        || size.is_some_and(is_share)
         || size.is_some() && mark != Mark::Point
         || is_raw && has_periods && mark != Mark::Boxplot
     {

@@ -134,3 +134,13 @@ fn any_text_is_parsed_or_refused() {
     }
     assert!((20..2000).contains(&parsed), "{parsed}");
 }
+
+#[test]
+fn a_share_stands_only_where_it_is_computed() {
+    let data = crate::data("shop,sales,cost\nA,1,5\nA,2,6\nB,9,7\nC,8,1\n");
+    let chart = |encoding: &str| data.chart(&crate::given(&[(Step::Mark, "point"), (Step::Encoding, encoding)]));
+    assert!(chart("x=share(sales), y=mean(cost), color=shop").is_err());
+    assert!(chart("x=shop, y=mean(cost), size=share(sales)").is_err());
+    let shares = chart("x=mean(cost), y=share(sales), color=shop").unwrap().charts.remove(0);
+    assert!(shares.plot.rows().iter().any(|datum| datum.share == Some(0.45)));
+}
