@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::path::Path;
 
-use table::{Cells, Contents, ReadOptions};
+use table::{Cells, snake_case};
 
 use crate::{Error, Result};
 
@@ -23,11 +23,8 @@ fn number(text: &str) -> Option<f64> {
 
 impl<'a> Sheet<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
-        let options = ReadOptions::default();
-        let cells = Contents::open(path, &options)
-            .and_then(|contents| contents.cells(&options))
-            .map_err(|error| Error::new(path, error))?;
-        Ok(Self { keys: cells.names.iter().map(|name| table::words(name).join("_")).collect(), cells, path })
+        let cells = Cells::open(path).map_err(|error| Error::new(path, error))?;
+        Ok(Self { keys: cells.names.iter().map(|name| snake_case(name)).collect(), cells, path })
     }
 
     pub fn fault(&self, cause: impl Display) -> Error {

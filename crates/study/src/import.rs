@@ -19,7 +19,7 @@ const NUMBERS: [&str; 5] = ["sample", "item", "seconds", "confidence", "rating"]
 const WORDS: [&str; 3] = ["reader", "text", "answer"];
 
 /// What an import did.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Imported {
     /// The answers that were new.
     pub added: usize,
@@ -29,6 +29,8 @@ pub struct Imported {
     pub corrected: usize,
     /// The answers that were given their clicks.
     pub looks: usize,
+    /// What was passed over in the files, such as other sheets.
+    pub warnings: Vec<String>,
 }
 
 /// The rows of a file.
@@ -185,6 +187,7 @@ impl Study {
             return converted(rows, imported);
         }
         let sheet = Sheet::open(file)?;
+        imported.warnings.extend(sheet.warnings().iter().map(|own| format!("{}: {own}", file.display())));
         if kind.has_items && ["x", "y", "image"].iter().all(|name| sheet.has(name)) {
             return converted(clicks::of_points(file)?, imported);
         }

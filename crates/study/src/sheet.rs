@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use table::{Cells, Contents, ReadOptions};
+use table::{Cells, snake_case};
 
 use crate::{Error, Result};
 
@@ -15,18 +15,15 @@ pub(crate) struct Sheet {
     columns: IndexMap<String, usize>,
 }
 
-/// "Reader kind" and `reader_kind` name the same column.
-fn key(name: &str) -> String {
-    table::words(name).join("_")
-}
-
 impl Sheet {
     pub fn open(path: &Path) -> Result<Self> {
-        let options = ReadOptions::default();
-        let cells = Contents::open(path, &options)
-            .and_then(|contents| contents.cells(&options))
-            .map_err(|error| Error::file(path, error))?;
-        Ok(Self { columns: cells.names.iter().map(|name| key(name)).zip(0..).collect(), cells })
+        let cells = Cells::open(path).map_err(|error| Error::file(path, error))?;
+        Ok(Self { columns: cells.names.iter().map(|name| snake_case(name)).zip(0..).collect(), cells })
+    }
+
+    /// What was passed over while reading.
+    pub fn warnings(&self) -> &[String] {
+        &self.cells.warnings
     }
 
     pub fn rows(&self) -> usize {
@@ -41,7 +38,7 @@ impl Sheet {
     fn column(&self, name: &str) -> Option<usize> {
         // This is asked for each cell, and only a design's own factors have names that are not keys already.
         let is_key = name.split('_').all(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase()));
-        if is_key { self.columns.get(name) } else { self.columns.get(&key(name)) }.copied()
+        if is_key { self.columns.get(name) } else { self.columns.get(&snake_case(name)) }.copied()
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -39,7 +39,7 @@ pub use read::files;
 pub use table::Table;
 pub use value::{MONTHS, Value, WEEKDAYS, datetime};
 pub use verbatim::{Cells, Contents};
-pub use words::{fold, list, words};
+pub use words::{fold, list, snake_case, words};
 
 /// The result of reading or querying a table.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -92,6 +92,12 @@ pub struct Cells {
 }
 
 impl Cells {
+    /// Reads a file that settles its own conventions.
+    pub fn open(path: &Path) -> Result<Self> {
+        let options = ReadOptions::default();
+        Contents::open(path, &options)?.cells(&options)
+    }
+
     /// A cell without the spaces around it.
     pub fn text(&self, row: usize, column: usize) -> &str {
         let (cells, _) = &self.columns[column];

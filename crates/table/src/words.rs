@@ -26,6 +26,11 @@ pub fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(fold).collect()
 }
 
+/// The words of a name with underscores between them, so that "Reader kind" and `reader_kind` are one.
+pub fn snake_case(name: &str) -> String {
+    words(name).join("_")
+}
+
 /// The entries of one list in a data file whose lines read `name: entry, entry`.
 pub fn list<'a>(file: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
     file.lines()

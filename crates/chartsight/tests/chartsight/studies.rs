@@ -337,6 +337,9 @@ fn items_and_their_answers_come_from_other_programs() {
         .unwrap();
     folder.import("p.csv", "reader,name,Graph-Layout,answer\np,rings,circular,Yes\n").unwrap();
     assert_eq!(folder.rows()[0]["condition"], "rings, circular");
+    let titled = folder.0.path().join("titled.csv");
+    fs::write(&titled, "Pilot\n\nreader,name,Graph-Layout,answer\np,rings,circular,Yes\n").unwrap();
+    assert!(folder.study().import(&[&titled]).unwrap().warnings.concat().contains("\"Pilot\" above it"));
     let people = [json!(false), json!(true), json!({"reason": "Too fast", "timestamp": 5})].map(|rejected| {
         json!({"participantId": rejected.to_string(), "rejected": rejected, "answers": {"why_1": {"answer": {"why": "So."}, "endTime": 1}}})
     });

@@ -46,6 +46,8 @@ struct Columns {
     columns: IndexMap<String, StringBuilder, foldhash::fast::RandomState>,
     /// The first row, when rows are arrays.
     header: Option<Arc<[String]>>,
+    /// Whether the user says that no such row names the columns.
+    is_headless: bool,
     rows: usize,
 }
 
@@ -80,6 +82,10 @@ impl Columns {
     fn push(&mut self, row: &Value) -> Result<()> {
         match (row, self.header.clone()) {
             (Value::Object(fields), _) => fields.iter().try_for_each(|(name, value)| self.set(name, value))?,
+            (Value::Array(cells), None) if self.is_headless => {
+                self.header = Some(layout::distinct(cells.iter().map(|_| String::new())).into());
+                return self.push(row);
+            }
             (Value::Array(cells), None) => {
                 self.header = Some(layout::distinct(cells.iter().map(text)).into());
                 return Ok(());
@@ -147,7 +153,8 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Sheet> {
     let text = quote_non_numbers(blocks::check(bytes, 1)?);
     let stream = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>();
     let mut records: Vec<&RawValue> = stream.collect::<Result<_, _>>().map_err(broken)?;
-    let (mut table, mut warnings) = (Columns::default(), Vec::new());
+    let (mut table, mut warnings) =
+        (Columns { is_headless: options.header_row == Some(0), ..Columns::default() }, Vec::new());
     if let [document] = records[..] {
         if document.get().starts_with('[') {
             records = serde_json::from_str(document.get()).map_err(broken)?;

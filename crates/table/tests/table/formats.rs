@@ -46,6 +46,8 @@ fn json_in_its_usual_shapes() {
         assert_eq!(dump(&read(&text)), EXPECTED, "{text}");
     }
     assert_eq!(dump(&read(r#"[{"a":{"b":1}},{"c":"x"}]"#)), ["a.b|c", "1|", "|x"]);
+    let headless = read_with(r#"[["a","b"],["b","c"]]"#, &ReadOptions { header_row: Some(0), ..Default::default() });
+    assert_eq!(dump(&headless.unwrap()), ["Column 1|Column 2", "a|b", "b|c"]);
     assert!(failure("[{\"a\":1},\n{\"a\":}]").contains("line 2"));
     assert!(failure("[".repeat(100_000)).contains("not valid JSON"));
 }
