@@ -4,7 +4,7 @@ use std::path::Path;
 
 use scene::Scene;
 
-use crate::output::{PNG_SCALE, by_ending, font_warning};
+use crate::format::{PNG_SCALE, by_ending, font_warning};
 use crate::{Candidate, DrawOptions, Error, Result};
 
 /// A kind of file that a drawing can be written as.

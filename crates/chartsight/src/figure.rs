@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use chart::Saved;
 
-use crate::output::{PNG_SCALE, font_warning};
+use crate::format::{PNG_SCALE, font_warning};
 use crate::source::{self, Content};
 use crate::{
     Answers, Arrangement, Charts, Data, Error, Format, Plot, Proposal, Reach, ReadOptions, Result, Step, Style,

@@ -33,6 +33,7 @@ mod error;
 mod explore;
 mod figure;
 mod fixes;
+mod format;
 mod graph;
 mod labels;
 mod learning;
@@ -61,6 +62,7 @@ pub use drawing::{Drawing, DrawingFormat};
 pub use error::Error;
 pub use figure::Figure;
 pub use fixes::Fix;
+pub use format::Format;
 pub use graph::{Graph, GraphOptions};
 pub use labels::{Labelling, Labels, label};
 pub use learning::{
@@ -77,7 +79,7 @@ pub use network::{
     Candidate, Columns, Facts, Highlight, Layout, Live, Measures, Network, Options as DrawOptions, Pin, Sketch, Syntax,
     Weights,
 };
-pub use output::{Format, Output, stop_writing};
+pub use output::{Output, stop_writing};
 pub use prefer::{Preferences, prefer, prefer_files, prefer_with};
 pub use preference::{
     Alignment, Estimate, Judge, Model as PreferenceModel, Training as PreferenceTraining, VisionPlan, VisionRecord,

@@ -8,7 +8,7 @@ use scene::{Bitmap, Geometry, Rect, Role};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::output::{PNG_SCALE, by_ending};
+use crate::format::{PNG_SCALE, by_ending};
 use crate::{Error, Figure, Literacy, LiteracyTest, Look, LookModel, LookPredictor, Problem, Reach, Result};
 
 /// What gets less than this share of a novice's attention is called likely to be missed. It is a judgement.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use study::{Loader, Predictor, Study};
 
-use crate::output::by_ending;
+use crate::format::by_ending;
 use crate::{Error, Figure, Graph, Judge, Output, Result, StudyReport, TakeawayModel};
 
 const LOADER: Loader = Loader {
