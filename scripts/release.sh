@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 mkdir -p dist "$work/$name/completions" "$work/trial"
-cp -r "$program" README.md LICENSE crates/scene/fonts/OFL.txt docs examples "$work/$name"
+cp -r "$program" README.md CHANGELOG.md LICENSE crates/scene/fonts/OFL.txt docs examples "$work/$name"
 strip "$work/$name/chartsight"
 for shell in bash zsh fish; do
     "$program" completions "$shell" >"$work/$name/completions/chartsight.$shell"

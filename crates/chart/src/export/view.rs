@@ -73,7 +73,7 @@ impl Chart {
 
 impl Plot {
     /// The plotted rows of every layer as JSON, keyed by channel. A bin's upper edge is `x2` or `y2`.
-    pub(crate) fn rows_view(&self) -> Vec<Json> {
+    pub fn rows_view(&self) -> Vec<Json> {
         let row = |datum: &crate::Datum| {
             let mut row = json!(datum);
             for (key, channel, value) in [("x2", &self.channels.x, &datum.x), ("y2", &self.channels.y, &datum.y)] {
