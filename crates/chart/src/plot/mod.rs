@@ -151,6 +151,10 @@ impl Chart {
     /// Runs the chart's queries and arranges their rows.
     pub fn plot(&self, table: &Table) -> Result<Plot> {
         self.check()?;
+        let is_share = |field: &crate::Field| field.share;
+        if self.layers.iter().any(|own| own.encoding.x.share || own.encoding.size.as_ref().is_some_and(is_share)) {
+            return invalid("a share must stand on y, or be a heat map's colour");
+        }
         let mut plots = Vec::new();
         for layer in &self.layers {
             let mut plot = if layer.encoding.beside.is_empty() {
