@@ -16,7 +16,8 @@ impl Plot {
         }
         if is_normalized || mark == Mark::Arc || layer.encoding.y.share && mark != Mark::Rect {
             // Shares are of the whole before any top N, so that they keep their meaning.
-            let within_x = mark != Mark::Arc && (is_normalized || layer.encoding.color.is_some());
+            let is_split = layer.encoding.color.is_some() && layer.encoding.x.aggregate.is_none();
+            let within_x = mark != Mark::Arc && (is_normalized || is_split);
             let whole = |datum: &Datum| (datum.facet.clone(), if within_x { datum.x.clone() } else { Value::Null });
             let mut wholes = HashMap::<_, f64>::default();
             for datum in &self.layers[0] {
