@@ -73,7 +73,7 @@ FEATURES = [
     Feature("train literacy", "readers", "train literacy IN -o OUT"),
     Feature("train ask", "cases", "train ask IN --generated 0 -o OUT"),
     Feature("eval ask", "cases", "eval ask IN --split train"),
-    Feature("label", "graphs", "label IN -o OUT"),
+    Feature("label", "graphs", "label IN --threshold 0 -o OUT"),
     Feature("train preference", "choices", "train preference IN -o OUT"),
     Feature("eval preference", "choices", "eval preference IN"),
 ]

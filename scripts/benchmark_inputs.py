@@ -58,7 +58,9 @@ def choices(size: int, path: Path) -> None:
 
 
 def cases(size: int, path: Path) -> None:
-    run("dataset", made("table", 2000, path.parent), "--charts", size, "-o", path)
+    """Thirty for each table, since training takes only so many of one."""
+    tables = [made("table", 200 + at, path.parent) for at in range(size // 30)]
+    run("dataset", *tables, "--charts", size, "-o", path)
 
 
 def unanswered(size: int, path: Path) -> None:
@@ -100,7 +102,7 @@ KINDS = {
     "unanswered": (unanswered, "", "answers", ANSWERS),
     "answered": (answered, "", "answers", ANSWERS),
     "to-import": (to_import, "", "answers", ANSWERS),
-    "readers": (readers, "", "people", [50, 500]),
+    "readers": (readers, "", "people", [30, 300]),
 }
 
 

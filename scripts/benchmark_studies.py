@@ -1,4 +1,4 @@
-"""Times the bridge study: its making beside NetworkX with Matplotlib, a run on an instant server, and its report."""
+"""Times the bridge study: its making beside NetworkX with Matplotlib, and a run on an instant server."""
 
 import asyncio
 import itertools
@@ -91,8 +91,6 @@ def main(program: str) -> None:
         design = folder / "study/design.toml"
         design.write_text(design.read_text().replace("samples = 1 ", "samples = 25"))
         print(f"100,000 answers: {100_000 / study('run', f'{folder}/study', *model):.0f} a second")
-        print(f"their report: {study('report', f'{folder}/study'):.2f} s")
-        print(f"their export: {study('export', f'{folder}/study', '-o', f'{folder}/answers.csv'):.2f} s")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ fn run(feature: &str, text: &str, input: &Path, output: &Path) -> chartsight::Re
         }
         "label" => {
             let judge = &|drawings: &[Graph]| chartsight::prefer(drawings, &judge);
-            let labelling = Labelling { judge, layouts: Layout::COMPARED.into(), threshold: 0.3, seed: 0 };
+            let labelling = Labelling { judge, layouts: Layout::COMPARED.into(), threshold: 0.0, seed: 0 };
             chartsight::label(input, output, &labelling, &|_| {})?;
         }
         "train preference" => _ = chartsight::train_preference(input, output, &Default::default())?,
