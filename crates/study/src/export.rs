@@ -1,5 +1,6 @@
 //! A study's answers as a tidy table.
 
+use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value as Json, json};
 
@@ -11,7 +12,7 @@ use crate::{Result, Study};
 pub(crate) const COLUMNS: &str = "trial reader reader_kind address parameters sample is_current condition name group status item text type accuracy \
     coded_by evidence answer correct rating confidence is_hard reply earlier_replies seconds time clicks excluded finished failed_checks prolific_pid study_id session_id";
 
-type Row = IndexMap<String, Json>;
+type Row = IndexMap<String, Json, RandomState>;
 
 /// One row for each coded answer, and one for each reply that holds none.
 fn rows<'a>(kind: &Kind, records: &'a Records, has_ids: bool) -> Result<impl Iterator<Item = Row> + use<'a>> {
@@ -44,10 +45,10 @@ impl Study {
     pub fn to_csv(&self, has_ids: bool) -> Result<Vec<u8>> {
         let (kind, records) = (self.stored_design()?.0.kind, self.records(false)?);
         // The widest row sets the order of the columns, and the others may add to them.
-        let mut names = IndexSet::<String>::new();
+        let mut names = IndexSet::<String, RandomState>::default();
         for row in rows(kind, &records, has_ids)? {
             if row.keys().any(|name| !names.contains(name)) {
-                let own = IndexSet::from_iter(row.into_keys());
+                let own = IndexSet::<_, RandomState>::from_iter(row.into_keys());
                 names = if own.len() > names.len() { &own | &names } else { &names | &own };
             }
         }

@@ -54,6 +54,10 @@ pub trait Respondent: Sync {
     fn reader(&self) -> Reader;
     /// Its reply.
     fn reply(&self, question: &Question) -> Result<Reply>;
+    /// Whether it reads [`Question::messages`]. If not, none are made, and no picture is loaded for them.
+    fn reads_messages(&self) -> bool {
+        true
+    }
 }
 
 /// A language model.
@@ -125,6 +129,10 @@ impl Respondent for Predictor {
             address: String::new(),
             parameters: json!({"weights": name_of('w', [weights.as_bytes()])}),
         }
+    }
+
+    fn reads_messages(&self) -> bool {
+        false
     }
 
     fn reply(&self, question: &Question) -> Result<Reply> {

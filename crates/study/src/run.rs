@@ -104,7 +104,11 @@ impl Run<'_> {
     fn answer(&self, job: &Job) -> Result<()> {
         let (Job { trial, script, sample, .. }, mut replies) = (job, job.replies.clone());
         loop {
-            let (messages, start) = (job.messages(&replies, &|picture| png(self.folder, picture))?, Instant::now());
+            let messages = match self.respondent.reads_messages() {
+                true => job.messages(&replies, &|picture| png(self.folder, picture))?,
+                false => Vec::new(),
+            };
+            let start = Instant::now();
             let (stimulus, is_last) =
                 (&self.prepared.plan.stimuli[&trial.stimulus], replies.len() + 1 >= script.turns.len());
             let question = Question {
