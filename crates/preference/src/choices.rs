@@ -121,8 +121,7 @@ fn drawings(path: &Path) -> Result<IndexMap<String, Drawing>> {
 
 /// The rows of a table by the names of its columns in lower case, each with its number.
 fn rows(path: &Path) -> Result<Vec<(usize, IndexMap<String, String>)>> {
-    let options = table::ReadOptions::default();
-    let cells = match table::Contents::open(path, &options).and_then(|contents| contents.cells(&options)) {
+    let cells = match table::Cells::open(path) {
         Err(table::Error::Empty) => return Ok(Vec::new()),
         cells => cells.map_err(|error| Error::new(path, error))?,
     };
